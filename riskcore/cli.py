@@ -1,0 +1,266 @@
+"""The command line."""
+
+import datetime
+import json
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from riskcore import demo as synthetic
+from riskcore import results
+from riskcore.analysis import Analysis, analyse
+from riskcore.decision.meeting import DEFAULT_SHIFT, Meeting
+from riskcore.decision.tally import threshold_at
+from riskcore.evidence.validation import cross_validate
+from riskcore.extract.chest_pain import CHEST_PAIN
+from riskcore.extract.plan import Plan
+from riskcore.extract.read import read_extract
+from riskcore.problems import InputError
+from riskcore.record import Record, make_record, reproduce
+from riskcore.review import run_review
+from riskcore.tidy import plain
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+OPTIONS_SHOWN = 12
+
+
+class Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except InputError as error:
+            for problem in error.problems:
+                click.echo(str(problem), err=True)
+                for answer, meaning in list(problem.options.items())[:OPTIONS_SHOWN]:
+                    click.echo(
+                        f"    --answer {shlex.quote(f'{problem.key}={answer}')}    {meaning}", err=True
+                    )
+                if problem.several:
+                    click.echo(
+                        "    Join several values with |. For the outcome, --event does the same.", err=True
+                    )
+        except OSError as error:
+            if error.filename is None:
+                raise
+            click.echo(f"Cannot use {error.filename}: {error.strerror}. Choose another path.", err=True)
+        raise click.exceptions.Exit(2)
+
+
+def _answers(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in answer for answer in given):
+        raise click.BadParameter("write it as KEY=VALUE, as the question shows")
+    return dict(answer.split("=", 1) for answer in given)
+
+
+def _listed(_context: click.Context, _option: click.Parameter, given: str | None) -> list[str]:
+    return [part.strip() for part in (given or "").split(",") if part.strip()]
+
+
+answer_option = click.option(
+    "--answer", "answers", multiple=True, callback=_answers, help="Answer a question: KEY=VALUE."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print strict JSON.")
+restricted_option = click.option(
+    "--restricted", is_flag=True, help="Exact counts, not the circulation copies."
+)
+
+
+def plan_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = [
+        click.argument("extract", type=FILE),
+        click.option(
+            "--plan", "plan_file", type=FILE, help="A saved plan. The default is the chest-pain plan."
+        ),
+        click.option("--outcome", help="The outcome column, to build a plan from these options."),
+        click.option("--event", callback=_listed, help="The outcome's value, or values, for an event."),
+        click.option("--predictors", callback=_listed, help="Columns to fit: A,B,..."),
+        click.option("--risk", callback=_listed, help="Existing scores to evaluate: A,B,..."),
+        click.option(
+            "--scale", type=click.Choice(["probability", "percent", "points"]), help="Of the scores."
+        ),
+        click.option("--id", "identifier", help="The patient id column."),
+        click.option("--date", help="The date column."),
+        click.option(
+            "--missing", type=click.Choice(["keep", "exclude"]), help="Rows with a missing predictor."
+        ),
+        click.option("--split", help="patient, file-order, date, or COLUMN=VALUE to hold those rows out."),
+        click.option("--test-share", type=float, help="The share held out.  [default: 0.35]"),
+        click.option("--seed", type=int, help="Of the split.  [default: 7]"),
+        click.option("--ratio", type=float, default=40.0, show_default=True, help="The cost ratio."),
+        answer_option,
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def _plan(given: dict[str, Any]) -> Plan:
+    if given["outcome"] and given["plan_file"]:
+        raise InputError("Give either --plan or --outcome, not both.")
+    if given["outcome"]:
+        plan = Plan.checked(
+            {"outcome": given["outcome"], "predictors": given["predictors"], "scores": given["risk"]}
+        )
+    elif given["predictors"] or given["risk"]:
+        raise InputError("--predictors and --risk need --outcome, the column that holds the outcome.")
+    else:
+        plan = Plan.checked(given["plan_file"].read_bytes()) if given["plan_file"] else CHEST_PAIN
+    stated = [
+        ([plan.outcome], "yes", given["event"]),
+        (plan.predictors, "missing", given["missing"]),
+        (plan.scores, "scale", given["scale"]),
+    ]
+    for names, field, value in stated:
+        for name in names if value else []:
+            plan = plan.with_column(name, **{field: value})
+    split = {
+        field: given[key]
+        for field, key in [("share", "test_share"), ("seed", "seed")]
+        if given[key] is not None
+    }
+    if given["split"]:
+        column, equals, values = given["split"].partition("=")
+        held_out = {"column": column, "values": values.split(",")} if equals else None
+        split |= {"method": "column" if equals else column, "held_out": held_out}
+    return plan.but(
+        id=given["identifier"] or plan.id,
+        date=given["date"] or plan.date,
+        split=plan.split.but(**split),
+        answers=plan.answers | given["answers"],
+    )
+
+
+def _analysis(given: dict[str, Any]) -> Analysis:
+    threshold_at(given["ratio"])
+    return analyse(given["extract"], _plan(given))
+
+
+def _print_json(found: dict[str, Any]) -> None:
+    click.echo(json.dumps(plain(found), indent=2, allow_nan=False))
+
+
+def _write(folder: Path, files: dict[str, bytes]) -> None:
+    """Never over another file: it may be a signed record."""
+    if taken := [
+        name for name in files if (folder / name).exists() and (folder / name).read_bytes() != files[name]
+    ]:
+        raise InputError(f"{folder} already holds {', '.join(taken)}. Choose another folder, or move them.")
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+        click.echo(f"Wrote {folder / name}", err=True)
+
+
+@click.group(cls=Commands, invoke_without_command=True)
+@click.option("--port", type=click.IntRange(1, 65535), help="The dashboard's port.  [default: 8501]")
+@click.version_option(package_name="riskcore")
+@click.pass_context
+def main(context: click.Context, port: int | None) -> None:
+    """See what a risk score does at the trade-off you choose. With no command, open the dashboard."""
+    if context.invoked_subcommand is None:
+        from streamlit.web.cli import main as streamlit
+
+        package = Path(__file__).parent
+        home = package / "dashboard" if (package / "dashboard").is_dir() else package.parent
+        streamlit(["run", str(home / "app.py"), *(["--server.port", str(port)] if port else [])])
+
+
+@main.command()
+@click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--rows", type=click.IntRange(1), default=synthetic.ROWS, show_default=True)
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=synthetic.SEED, show_default=True)
+@click.option("--later", is_flag=True, help="The next year, in which the true log-odds are 0.95 lower.")
+def demo(out: Path, rows: int, seed: int, later: bool) -> None:
+    """Write a synthetic chest-pain extract to OUT.xlsx or OUT.csv."""
+    writers = {".xlsx": synthetic.as_workbook, ".csv": synthetic.as_csv}
+    if out.suffix.lower() not in writers:
+        raise InputError(f"Cannot write “{out.name}”. End the name with .xlsx or .csv.")
+    out.write_bytes(writers[out.suffix.lower()](synthetic.demo_table(rows, seed, later=later)))
+    click.echo(f"Wrote {rows:,} synthetic rows to {out}")
+
+
+@main.command()
+@plan_options
+@click.option(
+    "--shift", type=click.FloatRange(-5, 5), default=DEFAULT_SHIFT, show_default=True, help="Model B's."
+)
+@click.option("--tables", "with_tables", is_flag=True, help="Add every table of evidence.")
+@click.option("--cross-validate", "with_folds", is_flag=True, help="Add repeated cross-validation.")
+@json_option
+def evaluate(shift: float, with_tables: bool, with_folds: bool, as_json: bool, **given: Any) -> None:
+    """Print what the score does on EXTRACT at a cost ratio."""
+    from riskcore.present.terminal import analysis_text, tables_text
+
+    analysis, ratio = _analysis(given), given["ratio"]
+    tables = results.tables(analysis, ratio) if with_tables else {}
+    tables |= {"cross_validation": cross_validate(analysis)} if with_folds else {}
+    if as_json:
+        _print_json(results.summary(analysis, ratio, shift=shift) | ({"tables": tables} if tables else {}))
+    else:
+        click.echo(analysis_text(analysis, ratio, shift) + tables_text(tables))
+
+
+@main.command()
+@plan_options
+@click.option(
+    "--record", "record_file", type=FILE, help="Reproduce this record's reports, with its plan and minutes."
+)
+@click.option("--out", type=FOLDER, required=True, help="The folder to write to.")
+@restricted_option
+def report(record_file: Path | None, out: Path, restricted: bool, **given: Any) -> None:
+    """Write the brief, the technical report and the workbook; with --restricted, the record too."""
+    from riskcore.present.reports import report_files
+
+    if record_file:
+        record = Record.checked(record_file.read_bytes())
+        analysis = reproduce(record, read_extract(given["extract"]))
+    else:
+        analysis = _analysis(given)
+        record = make_record(analysis, Meeting(ratio=given["ratio"]))
+    _write(out, {name: write() for name, write in report_files(analysis, record, restricted).items()})
+
+
+@main.command()
+@click.argument("record_file", metavar="RECORD", type=FILE)
+@click.argument("extract", type=FILE)
+@click.option(
+    "--extracted-on", type=click.DateTime(["%Y-%m-%d"]), help="The default is the date of the last row."
+)
+@click.option("--out", type=FOLDER, help="Write the review's report to this folder.")
+@click.option(
+    "--adopt", type=click.Choice(["level", "level and slope", "refit"]), help="Write its record to --out."
+)
+@restricted_option
+@answer_option
+@json_option
+def review(
+    record_file: Path,
+    extract: Path,
+    extracted_on: datetime.datetime | None,
+    out: Path | None,
+    adopt: str | None,
+    restricted: bool,
+    answers: dict[str, str],
+    as_json: bool,
+) -> None:
+    """Check the rule in RECORD on a new EXTRACT."""
+    from riskcore.present.reports import review_report
+    from riskcore.present.terminal import review_text
+
+    if adopt and not out:
+        raise InputError("--adopt writes a new record, so it needs --out.")
+    record = Record.checked(record_file.read_bytes())
+    found = run_review(
+        record, extract, extracted_on=extracted_on.date() if extracted_on else None, answers=answers
+    )
+    if out:
+        adopted = {"record.json": found.adopt(adopt).to_json().encode()} if adopt else {}
+        _write(out, {"review.html": review_report(found, restricted), **adopted})
+    if as_json:
+        _print_json(results.review_summary(found))
+    else:
+        click.echo(review_text(found))

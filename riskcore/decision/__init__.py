@@ -1,0 +1,1 @@
+"""What a rule does: counts at thresholds, net benefit, capacity and options."""

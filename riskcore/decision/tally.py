@@ -1,0 +1,160 @@
+"""The one counting primitive. Every count, rate and net benefit, with its interval, comes from a Tally.
+
+At each ratio a row lies in one of eight cells: event or not, admitted or not, and admitted or not
+by a second strategy. Every figure is a weighted sum of cells, or a ratio of two.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from riskcore.estimate import Array, Estimate, disclose, normal, wilson
+from riskcore.problems import InputError
+from riskcore.sample import Sample
+
+EVENT, ADMITTED, OTHER = (np.arange(8) & bit > 0 for bit in (4, 2, 1))
+ALL = np.ones(8, bool)
+CAUGHT, MISSED = EVENT & ADMITTED, EVENT & ~ADMITTED
+UNNECESSARY, SAFE = ~EVENT & ADMITTED, ~EVENT & ~ADMITTED
+GAINED, LOST = ADMITTED & ~OTHER, OTHER & ~ADMITTED
+
+# Rows are first counted in sets that only grow with the ratio (all, by the other strategy, by this
+# one, by both); inclusion and exclusion turn those into cells.
+_EXCLUDE = np.array([[1, -1], [0, 1]])
+_TO_CELLS = np.kron(np.eye(2, dtype=int), np.kron(_EXCLUDE, _EXCLUDE))
+
+
+def threshold_at(ratio: Any) -> Any:
+    with np.errstate(all="ignore"):
+        threshold = 1 / (1 + np.asarray(ratio, float))
+    if not ((threshold > 0) & (threshold < 1)).all():
+        raise InputError(
+            "The cost ratio must be a positive, finite number: a threshold lies strictly between 0 and 1."
+        )
+    return threshold[()]
+
+
+def ratio_at(threshold: float) -> float:
+    """The ratio whose threshold still admits a risk of exactly `threshold`.
+
+    >>> ratio_at(0.2)
+    4.0
+    """
+    if not 0 < threshold < 1:
+        raise InputError("A threshold must lie strictly between 0 and 100%.")
+    ratio = float(f"{(1 - threshold) / threshold:.15g}")
+    while threshold_at(ratio) > threshold:
+        ratio += float(np.spacing(1 + ratio))
+    return ratio
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """A sample's policy at each of some rising ratios, beside another strategy's risks if given."""
+
+    sample: Sample
+    ratios: Array
+    other: Array | None = None
+
+    @cached_property
+    def _entries(self) -> dict[int, Array]:
+        """For each set, the position of the first ratio at which a row is in it."""
+        thresholds = threshold_at(self.ratios)[::-1]
+        own = len(thresholds) - np.searchsorted(thresholds, self.sample.policy, "right")
+        entries = {0: np.zeros_like(own), 2: own}
+        if self.other is not None:
+            entries[1] = len(thresholds) - np.searchsorted(thresholds, self.other, "right")
+            entries[3] = np.maximum(own, entries[1])
+        base = self.sample.outcome * np.uint8(4)
+        return {kind: entry * 8 + (base + np.uint8(kind)) for kind, entry in entries.items()}
+
+    def _cells_of(self, rows: Array | slice) -> Array:
+        size = 8 * (len(self.ratios) + 1)
+        joined = np.sum(
+            [np.bincount(entry[rows], minlength=size) for entry in self._entries.values()], axis=0
+        )
+        return joined.reshape(-1, 8)[:-1].cumsum(axis=0) @ _TO_CELLS.T
+
+    @cached_property
+    def cells(self) -> Array:
+        return self._cells_of(slice(None))
+
+    @cached_property
+    def _pairs(self) -> Array:
+        """For each ratio and two cells: how many pairs of rows of one patient lie in them."""
+        size, patient = len(self.ratios), self.sample.patient
+        if patient is None:
+            return np.zeros((size, 8, 8))
+        rows = np.flatnonzero(np.bincount(patient)[patient] > 1)
+        entries = np.concatenate([entry[rows] for entry in self._entries.values()])
+        owners = np.tile(patient[rows], len(self._entries))
+        steps = csr_array(
+            (np.ones(len(entries)), (owners, entries)), shape=(patient.max(initial=0) + 1, 8 * size + 8)
+        )
+        products = (steps.T @ steps).tocoo()
+        start = (
+            np.maximum(products.row // 8, products.col // 8) * 64 + products.row % 8 * 8 + products.col % 8
+        )
+        sets = np.bincount(start, products.data, 64 * (size + 1)).reshape(-1, 8, 8)[:-1].cumsum(axis=0)
+        return _TO_CELLS @ sets @ _TO_CELLS.T - self._cells_of(rows)[:, :, None] * np.eye(8)
+
+    def _inflation(self, weights: Array, among: Array) -> Array:
+        """The variance of a mean with the patient as the unit, over its variance with the row as the unit."""
+        with np.errstate(all="ignore"):
+            mean = (self.cells * weights).sum(axis=1) / (self.cells @ among)
+            centred = (weights - mean[:, None]) * among
+            # With no variation to judge by, a patient's rows are taken to be all alike.
+            centred = np.where((self.cells * centred**2).sum(axis=1, keepdims=True) > 1e-12, centred, among)
+            shared = np.einsum("gi,gij,gj->g", centred, self._pairs, centred)
+            return np.fmax(1 + shared / (self.cells * centred**2).sum(axis=1), 1)
+
+    def count(self, cells: Array) -> Array:
+        return disclose(self.cells @ cells.astype(int), self.sample.rounded)
+
+    def rate(self, cells: Array, among: Array = ALL) -> Estimate:
+        total = self.count(among)
+        # In a circulation copy, the rest of a rate could be a hidden count.
+        count = np.minimum(self.count(cells & among), total) + 0 * self.count(~cells & among)
+        return wilson(count, total, self._inflation(cells & among, among))
+
+    def per_row(self, *terms: tuple[Array, Any]) -> Estimate:
+        """The mean over rows of a value given for each of some disjoint sets of cells, and 0 elsewhere."""
+        weights = sum(cells * np.reshape(value, (-1, 1)) for cells, value in terms)
+        with np.errstate(all="ignore"):
+            total = self.count(ALL)
+            mean = sum(self.count(cells) * value for cells, value in terms) / total
+            square = sum(self.count(cells) * np.square(value) for cells, value in terms) / total
+            return normal(
+                mean, np.sqrt(np.maximum(square - mean**2, 0) * self._inflation(weights, ALL) / total)
+            )
+
+    def net_benefit(self, admitted: Array = ADMITTED, *, over: Array = ~ALL) -> Estimate:
+        """Of the strategy that admits these cells, less that of the strategy `over`."""
+        more, fewer, cost = admitted & ~over, over & ~admitted, 1 / self.ratios
+        return self.per_row(
+            (more & EVENT, 1), (more & ~EVENT, -cost), (fewer & EVENT, -1), (fewer & ~EVENT, cost)
+        )
+
+    def avoided(self, admitted: Array = ADMITTED) -> Estimate:
+        """Net admissions avoided for each row, against admitting all."""
+        return self.net_benefit(admitted, over=ALL).times(self.ratios)
+
+    def change(self, among: Array = ALL) -> Estimate:
+        """The share of all rows that this strategy admits and the other does not, less the reverse."""
+        return self.per_row((GAINED & among, 1), (LOST & among, -1))
+
+    def price(self) -> Estimate:
+        """Unnecessary admissions for each event, among the rows on which the two strategies differ."""
+        share, lower, upper, _ = self.rate(EVENT, GAINED | LOST)
+        return Estimate(share, upper, lower).map(lambda part: (1 - part) / part)
+
+
+def tally_at(sample: Sample, ratio: float, other: Array | None = None) -> Tally:
+    return Tally(sample, np.array([ratio], float), other)
+
+
+def event_rate(sample: Sample) -> Estimate:
+    return tally_at(sample, 1).rate(EVENT).at(0)

@@ -1,0 +1,108 @@
+"""A table as text, before any meaning is given to it."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from riskcore.estimate import Array
+from riskcore.problems import Problem
+
+
+class Note(NamedTuple):
+    """Something that was converted or skipped, and how often."""
+
+    column: str
+    text: str
+    count_: int | None = None
+
+
+def matches(texts: pa.Array, pattern: str) -> Array:
+    found = pc.match_substring_regex(texts, f"^(?:{pattern})$", ignore_case=True)
+    return found.to_numpy(zero_copy_only=False)
+
+
+def small(codes: Array, distinct: int) -> Array:
+    return codes.astype(np.min_scalar_type(distinct), copy=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """One column: its distinct texts, and for each row the position of its text."""
+
+    texts: pa.Array
+    codes: Array
+
+    @classmethod
+    def of(cls, texts: pa.Array, codes: Array) -> "Cells":
+        trimmed = pc.utf8_trim(texts, " \t\r\n\u00a0\u2007\u202f\u200b\ufeff\x1a")
+        if trimmed.equals(texts):
+            return cls(texts, small(codes, len(texts)))
+        merged = trimmed.dictionary_encode()
+        return cls(merged.dictionary, small(merged.indices.to_numpy(), len(texts))[codes])
+
+    @cached_property
+    def counts(self) -> Array:
+        return np.bincount(self.codes, minlength=len(self.texts))
+
+    @property
+    def filled(self) -> Array:
+        return self.codes != pc.index(self.texts, "").as_py()
+
+    def at(self, rows: Array) -> pa.Array:
+        return self.texts.take(self.codes[rows])
+
+    def take(self, rows: Array) -> "Cells":
+        """These rows, with only the texts that they use."""
+        codes = self.codes[rows]
+        used = np.zeros(len(self.texts), bool)
+        used[codes] = True
+        return Cells(self.texts.filter(used), small(np.cumsum(used) - used, len(used))[codes])
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """Named columns of patient rows. `rows` holds the numbers that a spreadsheet shows."""
+
+    columns: dict[str, Cells]
+    rows: Array
+    notes: list[Note]
+    semicolons: bool = False
+    dropped: Array | None = None
+
+    def fingerprint(self, apart_from: set[str]) -> Array:
+        """A number for each row that differs where the other columns differ, dropped ones included."""
+        mixed = np.zeros(len(self.rows), np.uint64) if self.dropped is None else self.dropped
+        for name, cells in self.columns.items():
+            if name not in apart_from:
+                mixed = mixed * np.uint64(0x9E3779B97F4A7C15) + cells.codes
+        return mixed
+
+    def only(self, names: set[str]) -> "Sheet":
+        kept = {name: cells for name, cells in self.columns.items() if name in names}
+        if len(kept) == len(self.columns):
+            return self
+        return replace(self, columns=kept, dropped=self.fingerprint(names))
+
+
+@dataclass(frozen=True, eq=False)
+class Extract:
+    """A file, read but not yet interpreted. `faults` are those of sheets that hold no usable table."""
+
+    name: str
+    sha256: str
+    sheets: dict[str, Sheet]
+    agreed_plan: list[str] = field(default_factory=list)
+    faults: list[Problem] = field(default_factory=list)
+    synthetic: bool = False
+
+    def __repr__(self) -> str:
+        return f"Extract({self.name!r})"
+
+    @property
+    def nbytes(self) -> int:
+        columns = [cells for sheet in self.sheets.values() for cells in sheet.columns.values()]
+        return sum(cells.texts.nbytes + cells.codes.nbytes for cells in columns)

@@ -1,0 +1,55 @@
+"""Convert each of the Plan's columns, and settle what the Plan left open."""
+
+import numpy as np
+
+from riskcore.estimate import Array
+from riskcore.extract import labels, numbers
+from riskcore.extract.cells import Sheet
+from riskcore.extract.cohort import Values
+from riskcore.extract.dates import read_dates
+from riskcore.extract.plan import Column, Plan
+from riskcore.extract.reading import Findings, Reading
+from riskcore.extract.spellings import is_id_name
+
+
+def _looks_like_id(column: Reading, values: Array) -> bool:
+    rows = len(column.cells.codes)
+    if len(values) < max(50, rows / 2) or not (values == np.round(values)).all():
+        return False
+    return is_id_name(column.name) or (len(values) > 0.9 * rows and np.ptp(values) == len(values) - 1)
+
+
+def _convert(column: Reading, plan: Plan) -> tuple[Values, Column]:
+    name, spec, codes = column.name, column.spec, column.cells.codes
+    if name == plan.id:
+        return Values(labels.read_ids(column), codes), spec
+    if name == plan.date:
+        return Values(read_dates(column), codes), spec
+    if name in plan.scores:
+        risk, scale = numbers.read_score(column)
+        return Values(risk, codes), spec.but(kind="number", scale=scale)
+    kind = "yes_no" if name in (plan.outcome, plan.practice) else spec.kind or labels.infer_kind(column.cells)
+    spec = spec.but(kind=kind)
+    if kind == "yes_no":
+        return Values(labels.read_yes_no(column), codes), spec
+    if kind == "category":
+        positions, levels = labels.read_category(column)
+        return Values(positions, codes, levels), spec
+    values = Values(numbers.read_numbers(column), codes)
+    if _looks_like_id(column, values.distinct):
+        column.refuse("It looks like an id or a row number, which says nothing about risk. Leave it out.")
+    if name in plan.subgroups and not spec.bands:
+        edges = {float(f"{edge:.3g}") for edge in values.quantiles([0.25, 0.5, 0.75]) if np.isfinite(edge)}
+        spec = spec.but(bands=sorted(edges))
+    return values, spec
+
+
+def convert(
+    sheet: Sheet, headers: dict[str, str], plan: Plan, findings: Findings
+) -> tuple[dict[str, Values], Plan]:
+    """The values by column, and the Plan with each column's kind and scale filled in."""
+    columns, specs = {}, dict(plan.columns)
+    for name, header in headers.items():
+        reading = Reading(name, plan.column(name), sheet.columns[header], sheet, findings)
+        columns[name], specs[name] = _convert(reading, plan)
+    return columns, plan.but(columns=specs)

@@ -1,0 +1,56 @@
+"""A first guess at the role of each column, for a user to confirm."""
+
+import re
+from typing import Any
+
+from riskcore import limits
+from riskcore.extract.cells import Cells, Sheet, matches
+from riskcore.extract.labels import choices, infer_kind
+from riskcore.extract.spellings import NO_RESULT, is_id_name
+
+_OUTCOME = r"outcome|event|death|died|dead|mort|readmi|sepsis|cancer|chd|mace|day30|target|label"
+_SCORE = r"risk|score|prob|pred"
+_DATE = r"\d{1,4}[-/. ](\d{1,2}|\pL{3,9})[-/. ]\d{2,4}([ T].*)?"
+SUGGESTED_PREDICTORS = 20
+
+
+def _is_date(cells: Cells) -> bool:
+    return bool(matches(cells.texts[:200], _DATE).mean() > 0.6)
+
+
+def _is_probability(cells: Cells) -> bool:
+    return len(cells.texts) > 5 and bool(
+        matches(cells.texts[:500], rf"[01]?[.,]\d+|[01]|.*%|.*e-\d+|{NO_RESULT}").all()
+    )
+
+
+def suggest(sheet: Sheet) -> dict[str, Any]:
+    """Fields for a Plan. The event value is never guessed."""
+    columns = sheet.columns
+
+    def named(pattern: str, among: list[str]) -> list[str]:
+        return [name for name in among if re.search(pattern, name, re.IGNORECASE)]
+
+    few_valued = [name for name, cells in columns.items() if 1 <= len(choices(cells)) <= 5]
+    outcome = next(iter(named(_OUTCOME, few_valued) or few_valued[-1:]), None)
+    identifier = next((name for name in columns if is_id_name(name)), None)
+    dates = [name for name, cells in columns.items() if _is_date(cells)]
+    practice = next(
+        (n for n in named("^(admitted|referred|screened|treated)$", few_valued) if n != outcome), None
+    )
+    rest = [name for name in columns if name not in (outcome, practice, *dates) and not is_id_name(name)]
+    scores = [name for name in named(_SCORE, rest) if _is_probability(columns[name])]
+    predictors = [
+        name
+        for name in rest
+        if name not in named(_OUTCOME, rest)
+        and (infer_kind(columns[name]) == "number" or 1 < len(columns[name].texts) <= limits.LEVELS)
+    ]
+    return {
+        "outcome": outcome,
+        "id": identifier,
+        "date": next(iter(dates), None),
+        "practice": practice,
+        "scores": scores,
+        "predictors": [] if scores else predictors[:SUGGESTED_PREDICTORS],
+    }

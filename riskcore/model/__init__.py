@@ -1,0 +1,1 @@
+"""Split the rows, fit on one side, and freeze what was learned."""

@@ -1,0 +1,1 @@
+"""Sentences, tables and Plotly figures, shared by the pages and the reports."""
