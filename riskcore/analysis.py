@@ -24,7 +24,8 @@ from riskcore.problems import InputError
 from riskcore.sample import Sample
 
 Progress = Callable[[float, str], object]
-Arguments, Result = ParamSpec("Arguments"), TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 RESULTS_KEPT = 200
 
 
@@ -79,6 +80,14 @@ class Analysis:
     def circulated(self) -> "Analysis":
         """The same analysis with small counts hidden and the others rounded, before anything is derived."""
         return replace(self, rounded=True)
+
+    @cached_property
+    def _unrounded(self) -> "Analysis":
+        return replace(self, rounded=False)
+
+    @property
+    def exact(self) -> "Analysis":
+        return self._unrounded if self.rounded else self
 
     @cached_property
     def per_week(self) -> float | None:

@@ -8,6 +8,7 @@ from statsmodels.stats.proportion import proportion_confint
 Array = np.ndarray
 Z = 1.959963984540054
 LARGEST_HIDDEN_COUNT = 7
+HIDDEN = "small counts are hidden"
 
 
 class Estimate(NamedTuple):
@@ -19,14 +20,19 @@ class Estimate(NamedTuple):
     reason: str = ""
 
     def at(self, position: int) -> "Estimate":
-        return Estimate(*(float(part[position]) for part in self[:3]), self.reason)
+        estimate, lower, upper = (float(part[position]) for part in self[:3])
+        return Estimate(estimate, lower, upper, self.reason if np.isnan(estimate) else "")
 
     def map(self, increasing: Any) -> "Estimate":
         with np.errstate(all="ignore"):
-            return Estimate(*(increasing(part) for part in self[:3]), self.reason)
+            return Estimate(*(increasing(part) for part in self[:3]))._replace(reason=self.reason)
 
     def times(self, factor: Any) -> "Estimate":
         return self.map(lambda part: part * factor)
+
+    def coarse(self, rounded: bool = True) -> "Estimate":
+        """To three decimals, for a circulation copy: the full digits of a fraction give its counts back."""
+        return self.map(lambda part: np.round(part, 3)) if rounded else self
 
     def excludes(self, value: float) -> Any:
         return (self.lower > value) | (self.upper < value)

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from riskcore.analysis import Analysis, Progress, analyse, quiet, remembered
 from riskcore.decision.meeting import Meeting
-from riskcore.decision.tally import ADMITTED, ALL, CAUGHT, EVENT, MISSED, tally_at
+from riskcore.decision.tally import ADMITTED, ALL, CAUGHT, EVENT, MISSED, Tally, tally_at
 from riskcore.estimate import Estimate
 from riskcore.evidence.inputs import Profile, profiles
 from riskcore.evidence.performance import headline
@@ -23,8 +23,12 @@ from riskcore.problems import InputError
 from riskcore.tidy import estimate_in, plain
 
 LIBRARIES = ["riskcore", "numpy", "scipy", "pandas", "scikit-learn", "statsmodels"]
+WATCHED = [
+    "admission_rate", "events_among_sent_home", "oe_ratio", "calibration_in_the_large", "calibration_slope",
+    "auc", "net_benefit",
+]  # fmt: skip
 GROUP_MEASURES = ["events_among_sent_home", "oe_ratio", "auc", "net_benefit"]
-Text = Field("", max_length=5000)
+Text = Field(default="", max_length=5000)
 
 
 class Interval(Data):
@@ -42,14 +46,14 @@ class Interval(Data):
 
 
 class Triggers(Data):
-    """A review says "investigate" when a measure has moved beyond chance and by more than this. None: not watched."""
+    """A trigger fires when its measure has moved beyond chance and by more than this. None: not watched."""
 
-    oe_ratio: float | None = Field(0.1, ge=0)
-    calibration_slope: float | None = Field(0.1, ge=0)
-    auc: float | None = Field(0.02, ge=0)
-    admission_rate: float | None = Field(0.05, ge=0)
-    events_among_sent_home: float | None = Field(0.0, ge=0)
-    fewest_events: int = Field(30, ge=1)
+    oe_ratio: float | None = Field(default=0.1, ge=0)
+    calibration_slope: float | None = Field(default=0.1, ge=0)
+    auc: float | None = Field(default=0.02, ge=0)
+    admission_rate: float | None = Field(default=0.05, ge=0)
+    events_among_sent_home: float | None = Field(default=0.0, ge=0)
+    fewest_events: int = Field(default=30, ge=1)
     other: str = Text
 
 
@@ -97,33 +101,31 @@ class Record(Data):
     @property
     def reference(self) -> str:
         """A short name that changes when the data, the rule or the minutes do."""
-        signed = [
-            self.sha256,
-            self.meeting.ratio,
-            self.model.intercept,
-            self.model.shift,
-            self.minutes.reasons,
-        ]
-        return f"{self.created}-{hashlib.sha256(repr(signed).encode()).hexdigest()[:8]}"
+        # Defaults are left out, so that a field added in a later version renames no record.
+        signed = self.model_dump_json(
+            include={"sha256", "plan", "model", "meeting", "minutes"}, exclude_defaults=True
+        )
+        return f"{self.created}-{hashlib.sha256(signed.encode()).hexdigest()[:8]}"
 
 
 def software() -> dict[str, str]:
     return {name: version(name) for name in LIBRARIES}
 
 
-@remembered
-def watched(analysis: Analysis, ratio: float) -> dict[str, Estimate]:
-    """The measures that a record promises and a review checks."""
-    tally, overall = tally_at(analysis.sample, ratio), headline(analysis, 0.0)
+def counted(tally: Tally) -> dict[str, Estimate]:
+    """The watched measures that follow from counts alone."""
     return {
         "admission_rate": tally.rate(ADMITTED).at(0),
         "events_among_sent_home": tally.rate(EVENT, ~ADMITTED).at(0),
-        **{
-            name: overall[name]
-            for name in ("oe_ratio", "calibration_in_the_large", "calibration_slope", "auc")
-        },
         "net_benefit": tally.net_benefit().at(0),
     }
+
+
+@remembered
+def watched(analysis: Analysis, ratio: float) -> dict[str, Estimate]:
+    """The measures that a record promises and a review checks."""
+    found = counted(tally_at(analysis.sample, ratio)) | headline(analysis, 0.0)
+    return {name: found[name] for name in WATCHED}
 
 
 @remembered
@@ -153,7 +155,7 @@ def make_record(
     replaces: str | None = None,
 ) -> Record:
     """Freeze model A. Model B is made afresh from A whenever it is shown, so it cannot be recorded."""
-    plan, meeting = analysis.plan, meeting or Meeting()
+    analysis, plan, meeting = analysis.exact, analysis.plan, meeting or Meeting()
     last = analysis.cohort.columns[plan.date].quantiles([1])[0] if plan.date else np.nan
     return Record(
         created=datetime.date.today(),
@@ -185,10 +187,11 @@ def mismatches(record: Record, analysis: Analysis, meeting: Meeting) -> list[str
         return ["the file"]
     if analysis.plan != record.plan:
         return ["the plan"]
-    now, then = promise(analysis, record.meeting.ratio), record.promised
-    figures = [[promised.measures[name].value[:3] for name in then.measures] for promised in (now, then)]
+    now, then = promise(analysis.exact, record.meeting.ratio), record.promised
+    found, recorded = ([each.measures[name].value[:3] for name in then.measures] for each in (now, then))
     same = {
-        "the model's figures": now.counts == then.counts and np.allclose(*figures, atol=1e-6, equal_nan=True),
+        "the model's figures": now.counts == then.counts
+        and np.allclose(found, recorded, atol=1e-6, equal_nan=True),
         "the cost ratio": meeting.ratio == record.meeting.ratio,
         "the limits or options": meeting.but(ratio=1) == record.meeting.but(ratio=1),
     }

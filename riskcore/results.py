@@ -45,7 +45,9 @@ def _model(analysis: Analysis, ratio: float, shift: float) -> dict[str, Any]:
     }
     if not shift:
         line = performance.calibration_line(analysis)
-        decision["ratio_applied"] = calibration.ratio_applied(line, tally.ratios).at(0)
+        decision["ratio_applied"] = (
+            calibration.ratio_applied(line, tally.ratios).at(0).coarse(analysis.rounded)
+        )
         if analysis.plan.column(analysis.plan.lead).scale == "points":
             decision["threshold_in_points"] = analysis.model.points_at(decision["threshold"])
     return {**measures, "brier": measures["brier"].estimate, "decision": decision}
@@ -55,15 +57,16 @@ def summary(
     analysis: Analysis, ratio: float = 40.0, *, shift: float | None = DEFAULT_SHIFT
 ) -> dict[str, Any]:
     """The headline figures, as strict JSON holds them. With `shift=None` there is no model B."""
-    ledger = analysis.cohort.ledger
+    steps = flow(analysis).rename(columns={"step": "reason"})
+    read, analysed = steps.loc[~steps["left_out"], "rows"].iloc[:2]
     return plain(
         {
             "rows": {
-                "read": ledger.rows_read,
-                "analysed": len(analysis.cohort),
-                "left_out": [step._asdict() for step in ledger.steps],
+                "read": read,
+                "analysed": analysed,
+                "left_out": steps.loc[steps["left_out"], ["reason", "rows", "events"]],
             },
-            "evaluation": {"n": len(analysis.sample), "events": analysis.sample.events},
+            "evaluation": {"n": analysis.sample.size, "events": analysis.sample.events},
             "model_a": _model(analysis, ratio, 0.0),
         }
         | ({} if shift is None else {"model_b": _model(analysis, ratio, shift)})

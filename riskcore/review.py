@@ -10,16 +10,28 @@ import pandas as pd
 from scipy.special import bdtrik, ndtri
 
 from riskcore.analysis import Analysis, Progress, analyse, quiet
-from riskcore.decision.tally import event_rate
-from riskcore.estimate import Estimate, Z, disclose
+from riskcore.decision.tally import event_rate, tally_at
+from riskcore.estimate import HIDDEN, Estimate, Z, unknown
 from riskcore.evidence.inputs import drift
 from riskcore.evidence.performance import remedies
 from riskcore.evidence.subgroups import FALSE_ALARMS, subgroups
 from riskcore.extract.cells import Extract
 from riskcore.extract.plan import Plan, Split
 from riskcore.extract.read import read_extract
-from riskcore.record import GROUP_MEASURES, Minutes, Record, make_record, reproduce, watched
-from riskcore.tidy import columns, estimate_in
+from riskcore.problems import InputError
+from riskcore.record import (
+    GROUP_MEASURES,
+    GroupPromise,
+    Minutes,
+    Promise,
+    Record,
+    counted,
+    make_record,
+    reproduce,
+    watched,
+)
+from riskcore.sample import Sample
+from riskcore.tidy import columns
 
 KEEP, INVESTIGATE, TOO_FEW = "keep", "investigate", "too few events to tell"
 SAFETY_LIMIT = "safety_limit"
@@ -42,20 +54,31 @@ def difference(now: Estimate, then: Estimate, widen: float = 1.0) -> Estimate:
     return Estimate(change, change - widen * down, change + widen * up)
 
 
-def _as_circulated(value: Estimate, name: str, counts: dict[str, int], rounded: bool) -> Estimate:
-    """A promised figure for a circulation copy: rebuilt from rounded counts, or hidden with them."""
+def _promised(promise: Promise | GroupPromise, ratio: float, rounded: bool) -> dict[str, Estimate]:
+    """A record's figures. For a circulation copy they are rebuilt from its rounded counts, or hidden."""
+    stored = {name: interval.value for name, interval in promise.measures.items()}
     if not rounded:
-        return value
-    home = counts["n"] - counts["admitted"]
-    parts = {
-        "admission_rate": (counts["admitted"], counts["n"]),
-        "events_among_sent_home": (counts["missed"], home),
-        "oe_ratio": (counts["events"], counts["n"]),
-        "net_benefit": (counts["events"] - counts["missed"], counts["n"]),
-    }
-    count, total = parts.get(name, (counts["events"], counts["n"]))
-    shown = disclose(count) / disclose(total) + 0 * disclose(total - count) if total else np.nan
-    return value.times(shown * total / count if name in parts and count else 1 + 0 * shown)
+        return stored
+    n, events, admitted, missed = (promise.counts[name] for name in ("n", "events", "admitted", "missed"))
+    caught = events - missed
+    cell = np.repeat(np.arange(4), [n - admitted - missed, admitted - caught, missed, caught])
+    exact = Sample(cell >= 2, cell % 2.0)
+    copy = replace(exact, rounded=True)
+    before, after = (counted(tally_at(s, ratio)) | {"oe_ratio": event_rate(s)} for s in (exact, copy))
+    if events:
+        per_expected = stored["oe_ratio"].estimate * n / events
+        before["oe_ratio"], after["oe_ratio"] = (s["oe_ratio"].times(per_expected) for s in (before, after))
+    else:
+        del after["oe_ratio"]
+    shown = {}
+    for name, value in stored.items():
+        if name not in after:
+            shown[name] = unknown(HIDDEN) if copy.hidden else value.coarse()
+            continue
+        # Counts alone know nothing of re-attendances, so the stored interval's extra width is kept.
+        widen = round(value.error / before[name].error, 2) if before[name].error else 1
+        shown[name] = difference(after[name], Estimate(0, 0, 0), widen)
+    return shown
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,22 +103,16 @@ class Review:
         """The triggers that fire on the exact figures, allowing for how many are watched."""
         triggers, limit = self.record.minutes.triggers, self.record.meeting.safety_limit
         tolerances = {name: size for name in DIRECTIONS if (size := getattr(triggers, name)) is not None}
-        exact = replace(self.analysis, rounded=False) if self.analysis.rounded else self.analysis
-        now = watched(exact, self.ratio)
+        now = watched(self.analysis.exact, self.ratio)
         widen = -ndtri(FALSE_ALARMS / 2 / max(len(tolerances) + (limit is not None), 1)) / Z
         fired = []
         for name, tolerance in tolerances.items():
             change = difference(now[name], self.record.promised.measures[name].value, widen)
-            if (
-                change.excludes(0)
-                and abs(change.estimate) > tolerance
-                and DIRECTIONS[name] * change.estimate >= 0
-            ):
+            matters = abs(change.estimate) > tolerance and DIRECTIONS[name] * change.estimate >= 0
+            if matters and change.excludes(0):
                 fired.append(name)
-        if (
-            limit
-            and difference(now["events_among_sent_home"], Estimate(limit, limit, limit), widen).lower > 0
-        ):
+        missed = now["events_among_sent_home"]
+        if limit and difference(missed, Estimate(limit, limit, limit), widen).lower > 0:
             fired.append(SAFETY_LIMIT)
         return [] if self.same_file else fired
 
@@ -106,9 +123,9 @@ class Review:
 
     @cached_property
     def comparison(self) -> pd.DataFrame:
-        promised, rows = self.record.promised, []
+        promised, rows = _promised(self.record.promised, self.ratio, self.analysis.rounded), []
         for name, now in watched(self.analysis, self.ratio).items():
-            then = _as_circulated(promised.measures[name].value, name, promised.counts, self.analysis.rounded)
+            then = promised[name]
             estimates = columns(promised=then, observed=now, change=difference(now, then))
             rows.append({"measure": name, **estimates, "triggered": name in self.triggered})
         return pd.DataFrame(rows)
@@ -117,15 +134,12 @@ class Review:
     def groups(self) -> pd.DataFrame:
         promised, rows = {(g.column, g.group.casefold()): g for g in self.record.promised.groups}, []
         for row in subgroups(self.analysis, self.ratio, 0.0).to_dict("records"):
-            then = promised.get((row["column"], row["group"].casefold()))
-            for name in GROUP_MEASURES:
-                value = Estimate(np.nan, np.nan, np.nan)
-                if then:
-                    value = _as_circulated(
-                        then.measures[name].value, name, then.counts, self.analysis.rounded
-                    )
-                row |= columns(**{f"promised_{name}": value, name: estimate_in(row, name)})
-            rows.append(row)
+            group = promised.get((row["column"], row["group"].casefold()))
+            then = _promised(group, self.ratio, self.analysis.rounded) if group else {}
+            estimates = {
+                f"promised_{name}": then.get(name, unknown("a new group")) for name in GROUP_MEASURES
+            }
+            rows.append(row | columns(**estimates))
         return pd.DataFrame(rows)
 
     @cached_property
@@ -155,10 +169,13 @@ class Review:
 
     def adopt(self, remedy: str, minutes: Minutes | None = None) -> Record:
         """A record of the updated model, judged on rows that the update did not learn from."""
-        minutes = minutes or Minutes(triggers=self.record.minutes.triggers)
-        return make_record(
-            remedies(self.analysis)[remedy], self.record.meeting, minutes, replaces=self.record.reference
-        )
+        minutes, found = minutes or Minutes(triggers=self.record.minutes.triggers), remedies(self.analysis)
+        if remedy not in found:
+            advice = (
+                f"Choose one of: {', '.join(found)}." if found else "It has too few events to learn from."
+            )
+            raise InputError(f"The remedy “{remedy}” cannot be learned from this extract. {advice}")
+        return make_record(found[remedy], self.record.meeting, minutes, replaces=self.record.reference)
 
 
 def review_plan(record: Record, extracted_on: datetime.date | None = None) -> Plan:
@@ -168,7 +185,7 @@ def review_plan(record: Record, extracted_on: datetime.date | None = None) -> Pl
     plan = plan.but(
         scores=[lead] if lead else [],
         decoys=[],
-        optional=[*plan.optional, *filter(None, [plan.practice]), *plan.subgroups],
+        optional=list(dict.fromkeys(filter(None, [*plan.optional, plan.practice, *plan.subgroups]))),
         split=Split(method="none", share=plan.split.share, seed=plan.split.seed),
         after=record.last_date,
         # With no date given, the extract is taken to be as old as its last row: the cautious reading.
@@ -192,7 +209,7 @@ def run_review(
     answers: dict[str, str] | None = None,
     progress: Progress = quiet,
 ) -> Review:
-    """Apply the record's frozen model. The file that it was fitted on gives the recorded held-out rows again."""
+    """Apply the record's frozen model. The file that it was fitted on gives the held-out rows again."""
     extract = extract if isinstance(extract, Extract) else read_extract(extract)
     if extract.sha256 == record.sha256:
         return Review(record, reproduce(record, extract, progress=progress))

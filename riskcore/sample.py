@@ -28,6 +28,8 @@ class Sample:
             raise InputError(
                 f"Found {outcome.size} outcomes and {risk.size} risks. Give one of each for every row."
             )
+        if patient is not None and np.shape(patient) != risk.shape:
+            raise InputError(f"Found {np.size(patient)} patients for {len(risk)} rows. Give one for each.")
         if not ((outcome == 0) | (outcome == 1)).all():
             raise InputError("Outcomes must be 0 or 1. Leave out the rows where they are missing.")
         if not (risk.min() >= 0 and risk.max() <= 1):

@@ -7,18 +7,20 @@ import pandas as pd
 
 from riskcore.estimate import Estimate
 
+SUFFIXES = ("", "_lower", "_upper")
+
 
 def columns(**estimates: Estimate) -> dict[str, Any]:
     """`name`, `name_lower` and `name_upper` for each estimate."""
-    suffixes = ("", "_lower", "_upper")
     return {
-        name + s: part for name, value in estimates.items() for s, part in zip(suffixes, value, strict=False)
+        name + s: part for name, value in estimates.items() for s, part in zip(SUFFIXES, value, strict=False)
     }
 
 
 def estimate_in(table: Any, name: str) -> Estimate:
     """From a table, or from one of its rows."""
-    return Estimate(*(np.asarray(table[name + suffix], float)[()] for suffix in ("", "_lower", "_upper")))
+    estimate, lower, upper = (np.asarray(table[name + suffix], float)[()] for suffix in SUFFIXES)
+    return Estimate(estimate, lower, upper)
 
 
 def long_table(estimates: dict[str, Estimate]) -> pd.DataFrame:

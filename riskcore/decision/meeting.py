@@ -34,11 +34,11 @@ class Meeting(Data):
     """The chosen ratio and the committee's limits. Model B is no part of it."""
 
     ratio: Ratio = 40.0
-    per_week: float | None = Field(None, gt=0)
-    stay_days: float | None = Field(None, gt=0)
-    beds: float | None = Field(None, ge=0)
-    safety_limit: float | None = Field(None, gt=0, lt=1)
-    options: tuple[Option, ...] = Field((), max_length=MOST_OPTIONS)
+    per_week: float | None = Field(default=None, gt=0)
+    stay_days: float | None = Field(default=None, gt=0)
+    beds: float | None = Field(default=None, ge=0)
+    safety_limit: float | None = Field(default=None, gt=0, lt=1)
+    options: tuple[Option, ...] = Field(default=(), max_length=MOST_OPTIONS)
 
     def pin(self, name: str) -> "Meeting":
         others = [option for option in self.options if option.ratio != self.ratio]

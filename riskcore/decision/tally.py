@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from riskcore.estimate import Array, Estimate, disclose, normal, wilson
+from riskcore.estimate import HIDDEN, Array, Estimate, disclose, normal, wilson
 from riskcore.problems import InputError
 from riskcore.sample import Sample
 
@@ -109,7 +109,13 @@ class Tally:
             # With no variation to judge by, a patient's rows are taken to be all alike.
             centred = np.where((self.cells * centred**2).sum(axis=1, keepdims=True) > 1e-12, centred, among)
             shared = np.einsum("gi,gij,gj->g", centred, self._pairs, centred)
-            return np.fmax(1 + shared / (self.cells * centred**2).sum(axis=1), 1)
+            inflation = np.fmax(1 + shared / (self.cells * centred**2).sum(axis=1), 1)
+        return inflation.round(2) if self.sample.rounded else inflation  # its digits depend on exact counts
+
+    def _explained(self, value: Estimate) -> Estimate:
+        if not np.isnan(value.estimate).any():
+            return value
+        return value._replace(reason=HIDDEN if self.sample.rounded else "there is nobody to count among")
 
     def count(self, cells: Array) -> Array:
         return disclose(self.cells @ cells.astype(int), self.sample.rounded)
@@ -118,18 +124,17 @@ class Tally:
         total = self.count(among)
         # In a circulation copy, the rest of a rate could be a hidden count.
         count = np.minimum(self.count(cells & among), total) + 0 * self.count(~cells & among)
-        return wilson(count, total, self._inflation(cells & among, among))
+        return self._explained(wilson(count, total, self._inflation(cells & among, among)))
 
     def per_row(self, *terms: tuple[Array, Any]) -> Estimate:
         """The mean over rows of a value given for each of some disjoint sets of cells, and 0 elsewhere."""
-        weights = sum(cells * np.reshape(value, (-1, 1)) for cells, value in terms)
+        weights = np.asarray(sum(cells * np.reshape(value, (-1, 1)) for cells, value in terms))
         with np.errstate(all="ignore"):
             total = self.count(ALL)
             mean = sum(self.count(cells) * value for cells, value in terms) / total
             square = sum(self.count(cells) * np.square(value) for cells, value in terms) / total
-            return normal(
-                mean, np.sqrt(np.maximum(square - mean**2, 0) * self._inflation(weights, ALL) / total)
-            )
+            variance = np.maximum(square - mean**2, 0) * self._inflation(weights, ALL) / total
+        return self._explained(normal(mean, np.sqrt(variance)))
 
     def net_benefit(self, admitted: Array = ADMITTED, *, over: Array = ~ALL) -> Estimate:
         """Of the strategy that admits these cells, less that of the strategy `over`."""
@@ -148,8 +153,8 @@ class Tally:
 
     def price(self) -> Estimate:
         """Unnecessary admissions for each event, among the rows on which the two strategies differ."""
-        share, lower, upper, _ = self.rate(EVENT, GAINED | LOST)
-        return Estimate(share, upper, lower).map(lambda part: (1 - part) / part)
+        share, lower, upper, reason = self.rate(EVENT, GAINED | LOST)
+        return Estimate(share, upper, lower, reason).map(lambda part: (1 - part) / part)
 
 
 def tally_at(sample: Sample, ratio: float, other: Array | None = None) -> Tally:

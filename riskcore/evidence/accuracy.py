@@ -1,5 +1,7 @@
 """The measures of a confusion matrix."""
 
+import numpy as np
+
 from riskcore.decision.tally import ADMITTED, CAUGHT, EVENT, SAFE, Tally
 from riskcore.estimate import Estimate
 
@@ -28,8 +30,9 @@ def at_event_rate(sensitivity: Estimate, specificity: Estimate, rate: float) -> 
     unnecessary = Estimate(1 - specificity.estimate, 1 - best, 1 - worst).times(1 - rate)
 
     def share(right: Estimate, wrong: Estimate) -> Estimate:
-        pairs = zip(right[:3], (wrong.estimate, wrong.upper, wrong.lower), strict=True)
-        return Estimate(*(a / (a + b) if a + b else float("nan") for a, b in pairs))  # type: ignore[arg-type]
+        odds = np.array(right[:3]), np.array([wrong.estimate, wrong.upper, wrong.lower])
+        with np.errstate(invalid="ignore"):
+            return Estimate(*odds[0] / sum(odds))
 
     cells = {"caught": caught, "missed": missed, "unnecessary": unnecessary, "safe": safe}
     return cells | {"ppv": share(caught, unnecessary), "npv": share(safe, missed)}

@@ -1,6 +1,8 @@
 """Whether the risks are right: level, slope, bins and a smooth curve."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -8,8 +10,8 @@ from scipy.special import expit, logit
 from statsmodels.nonparametric.smoothers_lowess import lowess
 
 from riskcore.decision.tally import event_rate, threshold_at
-from riskcore.estimate import Array, Estimate, mean, normal, standard_error, unknown
-from riskcore.evidence.discrimination import HIDDEN, why_not
+from riskcore.estimate import HIDDEN, Array, Estimate, mean, normal, standard_error, unknown
+from riskcore.evidence.discrimination import why_not
 from riskcore.model.logistic import Fit, logistic
 from riskcore.model.model import spline_basis
 from riskcore.model.recalibrate import calibration_fit
@@ -28,7 +30,8 @@ def fit_line(sample: Sample, *, slope: bool = True) -> Fit | None:
 def _coefficient(sample: Sample, fit: Fit | None, position: int) -> Estimate:
     if fit is None:
         return unknown(why_not(sample) or FLAT)
-    return normal(float(fit.coefficients[position]), float(np.sqrt(fit.covariance[position, position])))
+    error = float(np.sqrt(fit.covariance[position, position]))
+    return normal(float(fit.coefficients[position]), error).coarse(sample.rounded)
 
 
 def observed_over_expected(sample: Sample) -> Estimate:
@@ -57,7 +60,14 @@ def scoring_rules(sample: Sample) -> dict[str, Estimate]:
         scaled = normal(1 - share, standard_error((squared - share * null) / null.sum(), sample.patient))
     given = np.where(sample.outcome, sample.risk, 1 - sample.risk)
     loss = mean(-np.log(given), sample.patient) if given.all() else unknown("a risk of 0 or 1 was wrong")
-    return {"brier": mean(squared, sample.patient), "scaled_brier": scaled, "log_loss": loss}
+    found = {"brier": mean(squared, sample.patient), "scaled_brier": scaled, "log_loss": loss}
+    return {name: value.coarse(sample.rounded) for name, value in found.items()}
+
+
+def _along(fit: Fit, design: Array) -> Estimate:
+    """The fitted log-odds at each row of a design."""
+    variance = np.einsum("ij,jk,ik->i", design, fit.covariance, design)
+    return normal(design @ fit.coefficients, np.sqrt(np.maximum(variance, 0)))
 
 
 class Smooth(NamedTuple):
@@ -67,9 +77,7 @@ class Smooth(NamedTuple):
     fit: Fit
 
     def log_odds(self, risk: Array) -> Estimate:
-        design = _spline_design(logit(risk), self.knots)
-        error = np.sqrt(np.einsum("ij,jk,ik->i", design, self.fit.covariance, design))
-        return normal(design @ self.fit.coefficients, error)
+        return _along(self.fit, _spline_design(logit(risk), self.knots))
 
 
 def _spline_design(x: Array, knots: tuple[float, ...]) -> Array:
@@ -94,33 +102,46 @@ def smooth(sample: Sample) -> Smooth | None:
 def smooth_curve(sample: Sample) -> pd.DataFrame:
     risk, observed = np.empty(0), Estimate(*np.empty((3, 0)))
     if curve := smooth(sample):
-        risk = expit(np.linspace(*logit(np.quantile(_uncertain(sample).risk, [0.005, 0.995])), 120))
+        low, high = logit(np.quantile(_uncertain(sample).risk, [0.005, 0.995]))
+        risk = expit(np.linspace(low, high, 120))
         observed = curve.log_odds(risk).map(expit)
     return pd.DataFrame({"predicted": risk, **columns(observed=observed)})
 
 
+def _smoothing_noise(sample: Sample) -> Array:
+    """Draws of how far the smooth curve may lie from the truth, at evenly spaced quantiles of risk."""
+    if not (curve := smooth(sample)):
+        return np.full((1, 1), np.nan)
+    fit, risks = curve.fit, np.quantile(_uncertain(sample).risk, np.linspace(0, 1, 200))
+    design = _spline_design(logit(risks), curve.knots)
+    draws = np.random.RandomState(0).multivariate_normal(fit.coefficients, fit.covariance, 500, "ignore")
+    return np.abs(expit(draws @ design.T) - expit(design @ fit.coefficients))
+
+
+def _lowess_gaps(sample: Sample) -> Array:
+    with np.errstate(all="ignore"):
+        risk, line = lowess(sample.outcome, sample.risk, frac=2 / 3, it=0, delta=0.01 * np.ptp(sample.risk)).T
+    # A tie that fills the whole window leaves lowess no width, and it answers with one row's outcome.
+    middle = risk[len(risk) // 2]
+    if (tied := sample.risk == middle).sum() >= 2 * len(sample) // 3:
+        line = np.where(risk == middle, sample.outcome[tied].mean(), line)
+    return np.abs(risk - line).clip(max=1)
+
+
 def calibration_errors(sample: Sample) -> dict[str, Estimate]:
     """Eavg, E90 and Emax as rms::val.prob gives them, give or take the smooth curve's own error."""
-    summaries = {"eavg": np.mean, "e90": lambda gaps, axis: np.quantile(gaps, 0.9, axis=axis), "emax": np.max}
+    summaries: dict[str, Callable[..., Any]] = {
+        "eavg": np.mean,
+        "e90": partial(np.quantile, q=0.9),
+        "emax": np.max,
+    }
     if why_not(sample) or np.ptp(sample.risk) == 0:
         return dict.fromkeys(summaries, unknown(why_not(sample) or FLAT))
-    with np.errstate(all="ignore"):
-        line = lowess(sample.outcome, sample.risk, frac=2 / 3, it=0, delta=0.01 * np.ptp(sample.risk))
-    noise = np.full((1, 1), np.nan)
-    if curve := smooth(sample):
-        design = _spline_design(
-            logit(np.quantile(_uncertain(sample).risk, np.linspace(0, 1, 200))), curve.knots
-        )
-        fit = curve.fit
-        draws = np.random.RandomState(0).multivariate_normal(fit.coefficients, fit.covariance, 500, "ignore")
-        noise = np.abs(expit(draws @ design.T) - expit(design @ fit.coefficients))
-    errors = {}
+    gaps, noise, errors = _lowess_gaps(sample), _smoothing_noise(sample), {}
     for name, summary in summaries.items():
-        value, margin = (
-            float(summary(np.abs(line[:, 0] - line[:, 1]), axis=0)),
-            np.quantile(summary(noise, axis=1), 0.95),
-        )  # type: ignore[operator]
-        errors[name] = Estimate(value, *np.clip([value - margin, value + margin], 0, 1))
+        value, margin = float(summary(gaps)), np.quantile(summary(noise, axis=1), 0.95)
+        lower, upper = np.clip([value - margin, value + margin], 0, 1)
+        errors[name] = Estimate(value, lower, upper).coarse(sample.rounded)
     return errors
 
 
@@ -155,9 +176,7 @@ def ratio_applied(line: Fit | None, ratios: Array) -> Estimate:
     if line is None:
         return Estimate(*np.full((3, len(ratios)), np.nan))
     at = np.array([np.ones(len(ratios)), logit(threshold_at(ratios))]).T
-    return normal(-at @ line.coefficients, np.sqrt(np.einsum("ij,jk,ik->i", at, line.covariance, at))).map(
-        np.exp
-    )
+    return _along(line, -at).map(np.exp)
 
 
 def corrected(sample: Sample, line: Fit | None) -> Sample | None:

@@ -86,10 +86,8 @@ def distribution(analysis: Analysis, name: str) -> pd.DataFrame:
     low, high = forth(np.nan_to_num(values.quantiles([0.005, 0.995])))
     step = (high - low) / 24 or 1.0
     if forth is np.positive and (np.nan_to_num(values.distinct) % 1 == 0).all():
-        low, step = (
-            np.floor(low) - 0.5,
-            np.ceil(step),
-        )  # whole numbers fill equal steps only if the step is whole
+        # Whole numbers fill equal steps only if the step is whole.
+        low, step = np.floor(low) - 0.5, np.ceil(step)
     edges = low + step * np.arange(int((high - low) / step) + 2)
     position = np.searchsorted(edges[1:-1], forth(values.distinct), "right")
     table = {"value": back(edges[:-1] + step / 2)}
@@ -101,7 +99,7 @@ def distribution(analysis: Analysis, name: str) -> pd.DataFrame:
 
 @remembered
 def gaps(analysis: Analysis) -> pd.DataFrame:
-    """For each predictor with gaps: the event rate with and without a value, and the largest other difference."""
+    """For each predictor with gaps: the event rate with and without it, and what else differs most."""
     cohort, everyone, rows = analysis.cohort, _everyone(analysis), []
     some = cohort.take(slice(None, None, len(cohort) // 100_000 + 1))
     for name in cohort.plan.predictors:

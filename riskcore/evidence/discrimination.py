@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit, ndtr
 
-from riskcore.estimate import Array, Estimate, normal, standard_error, unknown
+from riskcore.estimate import HIDDEN, Array, Estimate, disclose, normal, standard_error, unknown
 from riskcore.sample import Sample
 
 CURVE_POINTS = 300
-HIDDEN = "small counts are hidden"
 
 
 def why_not(sample: Sample) -> str:
@@ -28,8 +27,9 @@ def _placements(outcome: Array, score: Array) -> tuple[float, Array]:
     m, n = events.sum(), others.sum()
     beaten, beaten_by = (others.cumsum() - others / 2) / n, 1 - (events.cumsum() - events / 2) / m
     area = float(events @ beaten / m)
-    with np.errstate(all="ignore"):
-        parts = (beaten - area) / np.sqrt(m * (m - 1)), (beaten_by - area) / np.sqrt(n * (n - 1))
+    if min(m, n) < 2:
+        return area, np.full(len(outcome), np.nan)
+    parts = (beaten - area) / np.sqrt(m * (m - 1)), (beaten_by - area) / np.sqrt(n * (n - 1))
     return area, np.where(outcome, parts[0][rank], parts[1][rank])
 
 
@@ -38,7 +38,9 @@ def auc(sample: Sample) -> Estimate:
     if reason := why_not(sample):
         return unknown(reason)
     area, influence = _placements(sample.outcome, sample.risk)
-    return normal(area, standard_error(influence, sample.patient)).map(lambda x: float(np.clip(x, 0, 1)))
+    if np.isnan(error := standard_error(influence, sample.patient)):
+        return Estimate(area, np.nan, np.nan, "an interval needs two rows with each outcome")
+    return normal(area, error).map(lambda part: float(np.clip(part, 0, 1))).coarse(sample.rounded)
 
 
 def auc_difference(sample: Sample, other: Array) -> tuple[Estimate, float]:
@@ -47,7 +49,8 @@ def auc_difference(sample: Sample, other: Array) -> tuple[Estimate, float]:
         return unknown(reason), np.nan
     (first, one), (second, two) = (_placements(sample.outcome, score) for score in (sample.risk, other))
     error = standard_error(one - two, sample.patient)
-    return normal(first - second, error), float(2 * ndtr(-abs(first - second) / error)) if error else 1.0
+    p_value = float(2 * ndtr(-abs(first - second) / error)) if error else float(first == second)
+    return normal(first - second, error).coarse(sample.rounded), p_value
 
 
 def average_precision(sample: Sample) -> Estimate:
@@ -59,7 +62,8 @@ def average_precision(sample: Sample) -> Estimate:
     if value >= 1:
         return Estimate(value, np.nan, np.nan, "the score separates the outcomes")
     patients = sample.events if sample.patient is None else len(np.unique(sample.patient[sample.outcome]))
-    return normal(logit(value), (patients * value * (1 - value)) ** -0.5).map(expit)
+    error = (disclose(patients, sample.rounded) * value * (1 - value)) ** -0.5
+    return normal(logit(value), error).map(expit).coarse(sample.rounded)
 
 
 def ranking_curves(sample: Sample) -> pd.DataFrame:

@@ -6,12 +6,33 @@ from scipy.special import expit
 
 from riskcore.analysis import Analysis, remembered
 from riskcore.decision.tally import event_rate
-from riskcore.estimate import Array, Estimate, normal, unknown
+from riskcore.estimate import LARGEST_HIDDEN_COUNT, Array, Estimate, normal, unknown
 from riskcore.extract.cohort import Values
+from riskcore.extract.plan import Plan
 from riskcore.model.model import Model
 from riskcore.tidy import columns
 
 ROWS_AVERAGED = 2000
+
+
+def _indicators(model: Model, plan: Plan) -> Array:
+    """For the intercept and each term: whether it only tells sets of rows apart."""
+    found = [t.form in ("level", "missing") or plan.column(t.column).kind == "yes_no" for t in model.terms]
+    return np.array([all(found), *found])
+
+
+def coefficients(model: Model, plan: Plan, rounded: bool = False) -> Estimate:
+    """The intercept and each term, with any recalibration folded in.
+
+    An indicator that rests on m events has a variance near 1/m and never less, so a circulation copy
+    hides those whose variance is large enough to give a small count back.
+    """
+    sizes = model.slope * np.array([model.intercept, *(term.coefficient for term in model.terms)])
+    sizes[0] += model.shift
+    variance = np.diag(model.training.covariance) if model.training else np.full(len(sizes), np.nan)
+    if rounded:
+        sizes[_indicators(model, plan) & (variance > 1 / (LARGEST_HIDDEN_COUNT + 1))] = np.nan
+    return normal(sizes, model.slope * np.sqrt(variance))
 
 
 def _contrast(model: Model, weights: Array) -> Estimate:
@@ -51,8 +72,9 @@ def _steps(analysis: Analysis, name: str) -> list[tuple[str, float, float]]:
 @remembered
 def odds_ratios(analysis: Analysis) -> pd.DataFrame:
     model, plan, rows = analysis.model, analysis.plan, []
+    hidden = np.isnan(coefficients(model, plan, analysis.rounded).estimate[1:])
     for name in model.columns if model.training else []:
-        contrasts = {}
+        contrasts: dict[str, list] = {}
         for step, start, end in _steps(analysis, name):
             pair = Values(np.array([start, end], float), np.arange(2), model.levels.get(name, ()))
             contrasts[step] = [
@@ -62,6 +84,7 @@ def odds_ratios(analysis: Analysis) -> pd.DataFrame:
             contrasts[plan.column(name).missing_label] = gap
         for step, weights in contrasts.items():
             odds = _contrast(model, np.array(weights, float)).map(np.exp)
+            odds = odds.times(np.nan) if np.any(hidden * weights) else odds
             rows.append({"column": name, "contrast": step} | columns(odds_ratio=odds))
     return pd.DataFrame(rows)
 
@@ -69,19 +92,12 @@ def odds_ratios(analysis: Analysis) -> pd.DataFrame:
 def equation(analysis: Analysis) -> pd.DataFrame:
     """The intercept and each term in raw units, with any recalibration folded in."""
     model = analysis.model
-    errors = (
-        np.sqrt(np.diag(model.training.covariance))
-        if model.training
-        else np.full(len(model.terms) + 1, np.nan)
-    )
-    table = pd.DataFrame([{"form": "intercept", "coefficient": model.intercept}, *map(dict, model.terms)])
-    sizes = (
-        model.slope * table["coefficient"].to_numpy()
-        + model.shift * (table["form"] == "intercept").to_numpy()
-    )
-    return table.assign(
-        **columns(coefficient=normal(sizes, model.slope * errors)), standard_error=model.slope * errors
-    )
+    sizes = coefficients(model, analysis.plan, analysis.rounded)
+    table = pd.DataFrame([{"form": "intercept", "coefficient": np.nan}, *map(dict, model.terms)])
+    if analysis.rounded:  # an indicator's fill is a share of the training rows
+        shares = table["fill"].round(2).mask(np.isnan(sizes.estimate))
+        table["fill"] = table["fill"].mask(_indicators(model, analysis.plan), shares)
+    return table.assign(**columns(coefficient=sizes), standard_error=sizes.error)
 
 
 @remembered
@@ -104,8 +120,7 @@ def risk_along(analysis: Analysis, name: str, shift: float) -> tuple[pd.DataFram
             )
     grid = distinct if few else values.quantiles(np.linspace(0.01, 0.99, 60))
     some = rows.take(slice(None, None, len(rows) // ROWS_AVERAGED + 1))
-    own = some.columns[name]
-    rest = model.log_odds(some) - model.slope * model.contribution(name, own)[own.codes] + shift
+    rest = model.but(terms=[term for term in model.terms if term.column != name]).log_odds(some) + shift
     moved = model.slope * model.contribution(name, Values(grid, np.arange(len(grid)), values.levels))
     observed = pd.DataFrame(
         found, columns=["value", "predicted", "observed", "observed_lower", "observed_upper"]

@@ -1,5 +1,6 @@
 """The overall measures of a model, and comparisons between models on the same rows."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +14,6 @@ from riskcore.evidence import calibration, discrimination
 from riskcore.extract.plan import Split
 from riskcore.model.fit import fit
 from riskcore.model.logistic import Fit
-from riskcore.model.model import Model
 from riskcore.model.recalibrate import recalibrate
 from riskcore.model.split import held_out
 from riskcore.problems import InputError
@@ -111,20 +111,20 @@ def remedies(analysis: Analysis) -> dict[str, Analysis]:
     if plan.split.method == "none":
         cohort = replace(cohort, plan=plan.but(split=Split(share=plan.split.share, seed=plan.split.seed)))
     standing = analysis.model if analysis.frozen else analysis.model.but(shift=0, slope=1)
-    models: dict[str, Model] = {}
     try:
         held = held_out(cohort)
-        training = cohort.take(~held)
-        models[UNCHANGED] = standing
-        models["level"] = recalibrate(standing, training, slope=False)
-        models["level and slope"] = recalibrate(standing, training, slope=True)
-        if analysis.frozen and standing.training:
-            models[REFIT] = fit(
-                training, [plan.lead] if plan.lead in plan.scores else plan.predictors, standing.name
-            )
     except InputError:
-        if len(models) < 2:
-            return {}
+        return {}
+    training, models = cohort.take(~held), {UNCHANGED: standing}
+    for name, slope in [("level", False), ("level and slope", True)]:
+        with suppress(InputError):
+            models[name] = recalibrate(standing, training, slope=slope)
+    if analysis.frozen and standing.training:
+        with suppress(InputError):
+            predictors = [plan.lead] if plan.lead in plan.scores else plan.predictors
+            models[REFIT] = fit(training, predictors, standing.name)
+    if len(models) == 1:
+        return {}
     return {
         name: Analysis(analysis.extract, cohort, held, {plan.lead: model}, analysis.frozen, analysis.rounded)
         for name, model in models.items()

@@ -38,7 +38,7 @@ def _doubt_in_expected(analysis: Analysis, rows: Array, risk: Array) -> float:
 
 
 def _p_value(part: Sample, doubt: float) -> float:
-    """Observed against expected events, by the root of the binomial deviance, which holds for small counts."""
+    """Observed against expected events, by the binomial deviance, which holds for small counts."""
     n, observed, expected = len(part), part.outcome.sum(), part.risk.sum()
     if not 0 < expected < n:
         return float(observed == expected)
@@ -63,7 +63,7 @@ def _judged(analysis: Analysis) -> pd.DataFrame:
         verdict = AS_PREDICTED
         if part.outcome.sum() < FEWEST_TO_JUDGE:
             verdict = TOO_FEW
-        elif p_value * (len(everyone) - 1 if column else 1) < FALSE_ALARMS:
+        elif p_value * len(everyone) < FALSE_ALARMS:
             verdict = MORE if part.outcome.sum() > part.risk.sum() else FEWER
         rows.append(
             {"column": column, "group": group, "n": part.size, "events": part.events, "verdict": verdict}

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from riskcore.analysis import Analysis, Progress, quiet, remembered
-from riskcore.estimate import normal, unknown
+from riskcore.estimate import unknown
 from riskcore.evidence.discrimination import auc, auc_difference
+from riskcore.evidence.effects import coefficients
 from riskcore.extract.cohort import Cohort
 from riskcore.extract.plan import FITTED
 from riskcore.model.fit import fit
@@ -22,8 +23,8 @@ def can_refit(analysis: Analysis) -> bool:
     return analysis.plan.lead == FITTED and not analysis.held_out.all()
 
 
-def _sample(model: Model, rows: Cohort) -> Sample:
-    return Sample(rows.outcome, model.predict(rows), rows.returning)
+def _sample(model: Model, rows: Cohort, rounded: bool = False) -> Sample:
+    return Sample(rows.outcome, model.predict(rows), rows.returning, rounded=rounded)
 
 
 @remembered
@@ -35,21 +36,19 @@ def decoys(analysis: Analysis) -> pd.DataFrame:
     training = analysis.training
     plain = fit(training, plan.predictors) if analysis.frozen else analysis.model
     without = columns(
-        training_without=auc(_sample(plain, training)), held_out_without=auc(analysis.sample_of(plain))
+        training_without=auc(_sample(plain, training, analysis.rounded)),
+        held_out_without=auc(analysis.sample_of(plain)),
     )
     for name in plan.decoys:
         model = fit(training, [*plan.predictors, name])
         own = [at for at, term in enumerate(model.terms) if term.column == name and term.form != "missing"]
         coefficient = unknown("it has no single coefficient")
-        if len(own) == 1 and model.training:
-            at = own[0]
-            coefficient = normal(
-                model.terms[at].coefficient, np.sqrt(model.training.covariance[at + 1][at + 1])
-            )
+        if len(own) == 1:
+            coefficient = coefficients(model, plan, analysis.rounded).at(own[0] + 1)
         held = analysis.sample_of(model)
         gain, p_value = auc_difference(held, analysis.sample_of(plain).risk)
         estimates = columns(
-            training_with=auc(_sample(model, training)),
+            training_with=auc(_sample(model, training, analysis.rounded)),
             held_out_with=auc(held),
             gain=gain,
             coefficient=coefficient,

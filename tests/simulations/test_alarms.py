@@ -1,0 +1,53 @@
+import pytest
+
+from riskcore import analyse, make_record, run_review
+from riskcore.evidence.calibration import level_and_slope
+from riskcore.evidence.performance import remedies
+from riskcore.evidence.subgroups import FEWER, MORE, subgroups
+from riskcore.review import INVESTIGATE
+from tests.simulations.populations import FITTED, SUPPLIED, extract, share
+
+pytestmark = pytest.mark.slow
+PLANS = {"supplied": SUPPLIED, "fitted": FITTED}
+ABOUT_1_IN_20 = 0.06
+
+
+def verdicts(source, plan):
+    return subgroups(analyse(source, plan), 40).set_index("group")["verdict"]
+
+
+def test_subgroups_of_a_correct_model_seldom_raise_an_alarm():
+    alarms = {name: [] for name in PLANS}
+    for seed in range(300):
+        source = extract(seed)
+        for name, plan in PLANS.items():
+            alarms[name].append(verdicts(source, plan).isin([MORE, FEWER]).any())
+    assert max(share(f"subgroup false alarm, {name}", hits) for name, hits in alarms.items()) <= ABOUT_1_IN_20
+
+
+@pytest.mark.parametrize(("name", "rows"), [("supplied", 9060), ("fitted", 30_000)])
+def test_a_group_with_doubled_risk_is_found(name, rows):
+    found = [verdicts(extract(seed, rows, annexe=2), PLANS[name])["annexe"] == MORE for seed in range(30)]
+    assert share(f"doubled risk found, {name}", found) >= 0.8
+
+
+def test_an_unchanged_population_seldom_raises_an_alarm():
+    alarms = []
+    for seed in range(0, 500, 2):
+        record = make_record(analyse(extract(seed), FITTED))
+        alarms.append(run_review(record, extract(seed + 1, 4500)).verdict == INVESTIGATE)
+    assert share("review false alarm", alarms) <= ABOUT_1_IN_20
+
+
+@pytest.mark.parametrize("shift", [0.95, -0.95])
+def test_a_planted_shift_is_detected_measured_and_repaired(shift):
+    detected, measured, repaired = [], [], []
+    for seed in range(0, 100, 2):
+        review = run_review(make_record(analyse(extract(seed), FITTED)), extract(seed + 1, shift=shift))
+        level = review.comparison.set_index("measure").loc["calibration_in_the_large"]
+        after = level_and_slope(remedies(review.analysis)["level"].sample)["calibration_in_the_large"]
+        detected.append(review.verdict == INVESTIGATE)
+        measured.append(level["change_lower"] <= shift <= level["change_upper"])
+        repaired.append(after.lower <= 0 <= after.upper)
+    results = {"detected": detected, "within its interval": measured, "repaired": repaired}
+    assert min(share(f"shift {shift} {name}", hits) for name, hits in results.items()) >= 0.9

@@ -1,0 +1,45 @@
+import pytest
+from pytest import approx
+from scipy.special import expit
+
+from riskcore import analyse, summary, tables
+from riskcore.demo import as_csv, demo_extract, demo_table, true_log_odds
+from riskcore.evidence.calibration import level_and_slope
+from riskcore.sample import Sample
+
+
+def test_the_demo_has_its_stated_defects(demo):
+    rows = summary(demo)["rows"]
+    copies, *faults = rows["left_out"]
+    assert (rows["read"], copies["rows"], sum(step["rows"] for step in faults)) == (9060, 60, 62)
+    assert demo.cohort.columns["troponin_ng_l"].missing.sum() == 138
+    assert demo.extract.synthetic and demo.cohort.returning is not None
+
+
+def test_the_demo_has_its_stated_event_rate_and_auc(demo):
+    assert demo.cohort.outcome.mean() == approx(0.04, abs=0.005)
+    assert summary(demo)["model_a"]["auc"]["estimate"] == approx(0.81, abs=0.02)
+    assert demo.per_week == approx(len(demo.cohort) * 7 / 365)
+
+
+def test_age_troponin_and_the_ecg_are_strongest_and_the_month_adds_nothing(demo):
+    held = demo.cohort.columns
+    spread = {
+        name: demo.model.contribution(name, held[name])[held[name].codes].std() for name in demo.model.columns
+    }
+    assert set(sorted(spread, key=spread.get)[-3:]) == {"age", "troponin_ng_l", "ecg_ischemia"}
+    assert tables(demo)["decoys"]["p_value"].item() > 0.05
+
+
+def test_outcomes_follow_the_true_model():
+    rows = demo_table(60_000).to_pandas().dropna().query("systolic_bp > 0 and heart_rate < 999")
+    found = level_and_slope(Sample.of(rows["major_event_30d"], expit(true_log_odds(rows))))
+    for name in ("oe_ratio", "calibration_slope"):
+        assert found[name].estimate == approx(1, abs=3 * found[name].error)
+
+
+@pytest.mark.parametrize("later", [False, True])
+def test_the_built_in_extract_is_the_written_file(later):
+    built_in, written = analyse(demo_extract(later=later)), analyse(as_csv(demo_table(later=later)))
+    assert built_in.extract.sha256 == written.extract.sha256
+    assert summary(built_in) == summary(written)
