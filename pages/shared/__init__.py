@@ -1,0 +1,1 @@
+"""What the screens share: state, widgets and the live panel."""

@@ -1,0 +1,121 @@
+"""What the web server does around the pages: guards, the browser's cookie, Plotly's script and expiry."""
+
+import asyncio
+import logging
+import secrets
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from fnmatch import fnmatch
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import plotly
+import streamlit as st
+from starlette.datastructures import MutableHeaders
+from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import FileResponse, PlainTextResponse
+from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from pages.shared.store import STORE
+
+PLOTLY_SCRIPT = f"plotly-{plotly.__version__}.min.js"
+COOKIE_SECONDS = 30 * 86_400
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+}
+
+
+def cookie_name(purpose: str) -> str:
+    """Browsers share cookies between ports, and two servers must not share a desk's name."""
+    return f"riskcore-{purpose}-{st.get_option('server.port')}"
+
+
+def _is_ours(address: str) -> bool:
+    try:
+        host = urlsplit(address).hostname or ""
+    except ValueError:
+        return False
+    return any(
+        fnmatch(host, allowed)
+        for allowed in st.get_option("server.allowedHosts") or ["localhost", "127.0.0.1"]
+    )
+
+
+class Guard:
+    """Refuses foreign hosts and origins before Streamlit, whose own check looks up this machine's public address."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self.app(scope, receive, send)
+        request = HTTPConnection(scope)
+        host = f"//{request.headers.get('host', '')}"
+        if not (_is_ours(host) and _is_ours(request.headers.get("origin", host))):
+            if scope["type"] == "websocket":
+                return await send({"type": "websocket.close", "code": 1008})
+            return await PlainTextResponse("This host name is not in server.allowedHosts.", 400)(
+                scope, receive, send
+            )
+
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(HEADERS)
+                if cookie_name("desk") not in request.cookies and "text/html" in request.headers.get(
+                    "accept", ""
+                ):
+                    secure = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
+                    cookie = (
+                        f"{cookie_name('desk')}={secrets.token_urlsafe(32)}; Max-Age={COOKIE_SECONDS}; Path=/"
+                    )
+                    headers.append("Set-Cookie", f"{cookie}; HttpOnly; SameSite=Lax{'; Secure' * secure}")
+            await send(message)
+
+        return await self.app(scope, receive, send_guarded)
+
+
+def middleware() -> list[Middleware]:
+    return [Middleware(Guard)]
+
+
+def routes() -> list[Route]:
+    def script(_request: Request) -> FileResponse:
+        file = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
+        return FileResponse(file, headers={"Cache-Control": "max-age=31536000, immutable"})
+
+    return [Route(f"/{PLOTLY_SCRIPT}", script), Route(f"/{{base:path}}/{PLOTLY_SCRIPT}", script)]
+
+
+def without_values(record: logging.LogRecord) -> bool:
+    """An exception's message may quote a patient's row, so the log gets its type and place alone."""
+    if record.exc_info and record.exc_info[0]:
+        kind, _, trace = record.exc_info
+        record.exc_info = (RuntimeError, RuntimeError(f"{kind.__name__}, message withheld"), trace)
+    return True
+
+
+def apologise(_error: Exception) -> bool:
+    st.error("This page could not be drawn. Your extract and notes are kept: try another page, or reload.")
+    return True
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    MultiPartParser.spool_max_size = sys.maxsize  # Starlette would write an upload of over 1 MB to disk
+    logging.getLogger("streamlit.error_util").addFilter(without_values)
+
+    async def expire_desks() -> None:
+        while True:
+            await asyncio.sleep(60)
+            await asyncio.to_thread(STORE.expire)
+
+    task = asyncio.create_task(expire_desks())
+    yield
+    task.cancel()

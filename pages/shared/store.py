@@ -1,0 +1,112 @@
+"""Each browser's desk, in the server's memory only: bounded, and gone after a working day."""
+
+import gc
+import threading
+import time
+from dataclasses import dataclass, field
+
+import pandas as pd
+import pyarrow as pa
+
+from riskcore import CHEST_PAIN, Analysis, InputError, Meeting, Minutes, Plan, Record, Review
+from riskcore.decision.meeting import DEFAULT_SHIFT
+from riskcore.extract.cells import Extract
+from riskcore.present.figure import View
+from riskcore.problems import Problem
+
+KEPT_SECONDS = 10 * 3600
+MOST_BYTES = 4 * 2**30
+MOST_DESKS = 500
+BYTES_PER_ROW = 60  # risks, splits and counts that an analysis works out as pages are opened
+
+
+@dataclass
+class Pending:
+    """A file that waits for an answer. The analysis on screen stays until this one succeeds."""
+
+    extract: Extract
+    plan: Plan | None = None
+    problems: list[Problem] = field(default_factory=list)
+    choosing: bool = False
+    editing: bool = False
+
+
+@dataclass
+class Desk:
+    """Everything one browser has open. With no analysis of its own, it shows the demonstration."""
+
+    analysis: Analysis | None = None
+    plan: Plan = CHEST_PAIN
+    pending: Pending | None = None
+    meeting: Meeting = Meeting()
+    minutes: Minutes = Minutes()
+    record: Record | None = None
+    review: Review | None = None
+    to_review: Pending | None = None
+    before_review: Analysis | None = None
+    show_b: bool = False
+    shift: float = DEFAULT_SHIFT
+    scale: str = "rows"
+    folds: tuple[Analysis, pd.DataFrame] | None = None
+    used: float = field(default_factory=time.time)
+
+    @property
+    def view(self) -> View:
+        return View(self.meeting.ratio, self.shift if self.show_b else 0.0)
+
+    @property
+    def extracts(self) -> set[Extract]:
+        holders = (self.analysis, self.pending, self.to_review, self.before_review)
+        return {holder.extract for holder in holders if holder is not None}
+
+    @property
+    def has_upload(self) -> bool:
+        return any(not extract.synthetic for extract in self.extracts)
+
+
+def footprint(extract: Extract) -> int:
+    return 3 * extract.nbytes + BYTES_PER_ROW * sum(len(sheet.rows) for sheet in extract.sheets.values())
+
+
+class Store:
+    def __init__(self) -> None:
+        self._desks: dict[str, Desk] = {}
+        self._lock = threading.Lock()
+
+    def desk(self, token: str) -> Desk:
+        self.expire()
+        with self._lock:
+            desk = self._desks.setdefault(token, Desk())
+            desk.used = time.time()
+            idle = sorted(
+                (d.used, key) for key, d in self._desks.items() if not d.has_upload and d is not desk
+            )
+            for _, key in idle[: max(len(self._desks) - MOST_DESKS, 0)]:
+                del self._desks[key]
+            return desk
+
+    def make_room(self, extract: Extract) -> None:
+        """A full server refuses the newcomer; it never ends someone else's meeting."""
+        with self._lock:
+            held = {extract}.union(*(desk.extracts for desk in self._desks.values()))
+        if sum(map(footprint, held)) > MOST_BYTES or len(held) > MOST_DESKS:
+            raise InputError(
+                "The server holds as many extracts as it may. Forget one that is open, or try later."
+            )
+
+    def forget(self, token: str) -> None:
+        with self._lock:
+            desk = self._desks.pop(token, None)
+        if desk is not None:
+            # Widgets' callbacks may still point at the desk, so it is emptied as well as dropped.
+            vars(desk).update(vars(Desk()))
+            gc.collect()
+            pa.default_memory_pool().release_unused()
+
+    def expire(self) -> None:
+        for token, desk in list(self._desks.items()):
+            if time.time() - desk.used > KEPT_SECONDS:
+                self.forget(token)
+
+
+STORE = Store()

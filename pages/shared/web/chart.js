@@ -1,0 +1,7 @@
+export default function ({ data, parentElement }) {
+  const plot = parentElement.querySelector("[role=img]");
+  parentElement.querySelector("figcaption").textContent = data.title;
+  plot.style.height = `${data.figure.layout.height}px`;
+  draw(plot, data);
+  return () => release(plot);
+}

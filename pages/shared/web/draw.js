@@ -1,0 +1,35 @@
+// Draws a figure that Python made. Plotly comes from this server, because hospitals block CDNs.
+function loadPlotly() {
+  window.riskcorePlotly ??= new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src: PLOTLY, onerror: reject });
+    script.onload = () => resolve(window.Plotly);
+    document.head.append(script);
+  });
+  return window.riskcorePlotly;
+}
+
+async function draw(element, { figure, alt }, sizing = {}) {
+  element.setAttribute("aria-label", alt);
+  const { color, fontFamily } = getComputedStyle(element);
+  const wanted = JSON.stringify([figure, color]);
+  if (element.drawn === wanted) return;
+  element.drawn = wanted;
+  const Plotly = await loadPlotly();
+  await new Promise((done) => requestAnimationFrame(() => setTimeout(done))); // the words paint first
+  if (element.drawn !== wanted || !element.isConnected) return;
+  const [{ data, layout }] = JSON.parse(wanted); // a copy, because Plotly writes into what it is given
+  const font = { color, family: fontFamily, size: 14 };
+  await Plotly.react(element, data, { ...layout, ...sizing, font }, { displayModeBar: false });
+  if (element.sizeWatcher) return;
+  element.sizeWatcher = new ResizeObserver(() => {
+    const { width, height } = element._fullLayout ?? {};
+    const moved = Math.abs(width - element.clientWidth) > 1 || Math.abs(height - element.clientHeight) > 1;
+    if (moved && element.offsetParent) Plotly.relayout(element, { width: element.clientWidth, height: element.clientHeight });
+  });
+  element.sizeWatcher.observe(element);
+}
+
+function release(element) {
+  element.sizeWatcher?.disconnect();
+  window.Plotly?.purge(element);
+}

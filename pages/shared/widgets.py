@@ -1,0 +1,116 @@
+"""Small things that pages draw. Users' text goes through escaped HTML, or through `plain`."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from pages.shared.server import PLOTLY_SCRIPT
+from riskcore import InputError
+from riskcore.analysis import Progress
+from riskcore.present.figure import Chart
+from riskcore.present.formats import Table
+from riskcore.present.html import part
+
+
+@cache
+def asset(name: str) -> str:
+    return (Path(__file__).parent / "web" / name).read_text(encoding="utf-8")
+
+
+@cache
+def component(name: str, markup: str) -> Any:
+    script = f'const PLOTLY = "{PLOTLY_SCRIPT}";\n{asset("draw.js")}\n{asset(f"{name}.js")}'
+    return st.components.v2.component(f"riskcore_{name}", html=markup, js=script, isolate_styles=False)
+
+
+def apply_style() -> None:
+    st.html(f"<style>{asset('app.css')}{asset('panel.css')}</style>")
+
+
+def plain(text: str) -> str:
+    """For a label, which Streamlit reads as Markdown. The word joiner keeps addresses from becoming links."""
+    return re.sub(
+        r"([!-/:-@\[-`{-~])", r"\\\1", re.sub(r"(://|www\.|@)", lambda m: f"{m[0][0]}\u2060{m[0][1:]}", text)
+    )
+
+
+def answer(text: str) -> None:
+    st.html(part("tagged", "h1", "answer", text))
+
+
+def heading(text: str) -> None:
+    st.html(part("tagged", "h2", "heading", text))
+
+
+def say(*texts: str, kind: str = "text") -> None:
+    if any(texts):
+        st.html("".join(part("tagged", "p", kind, text) for text in texts if text))
+
+
+def note(*texts: str) -> None:
+    say(*texts, kind="note")
+
+
+def problem(*texts: str) -> None:
+    say(*texts, kind="problem")
+
+
+def table(rows: Table, title: str = "") -> None:
+    if rows:
+        st.html(
+            (part("tagged", "h2", "heading", title) if title else "") + part("table", rows, title or "Table")
+        )
+
+
+def chart(drawn: Chart | None, key: str) -> None:
+    if drawn:
+        markup = '<figure class="rc-chart"><figcaption></figcaption><div role="img"></div></figure>'
+        component("chart", markup)(data=drawn._asdict(), key=key)
+
+
+def detail(label: str) -> Any:
+    """An expander whose contents are computed only while it is open: `if (box := detail(...)).open`."""
+    return st.expander(label, key=f"detail-{label}", on_change="rerun")
+
+
+def kept(
+    widget: Callable[..., Any], label: str, value: Any, save: Callable[[Any], object], **options: Any
+) -> None:
+    """A widget whose value lives on the desk, so that it outlasts a change of page and a reload."""
+    key = options.pop("key", f"kept-{label}")
+
+    def changed() -> None:
+        try:
+            save(st.session_state[key])
+        except InputError as error:
+            st.session_state.refused = str(error)
+
+    st.session_state[key] = value
+    widget(label, key=key, on_change=changed, **options)
+
+
+def as_percent(share: float | None) -> float | None:
+    return None if share is None else float(f"{100 * share:.12g}")
+
+
+def as_share(percent: float | None) -> float | None:
+    return None if percent is None else round(percent / 100, 15)
+
+
+@contextmanager
+def progress() -> Iterator[Progress]:
+    bar = st.empty()
+    try:
+        yield bar.progress
+    finally:
+        bar.empty()
+
+
+def working() -> Any:
+    """Shows only if the work takes more than half a second."""
+    return st.spinner("Working through every row")

@@ -1,0 +1,160 @@
+"""The parts of a Plotly figure, as plain data. The colours hold on light and on dark."""
+
+import html
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from riskcore.estimate import Estimate
+
+Trace = dict[str, Any]
+GREY, GRID, ALERT, PRACTICE = "#7d8590", "rgba(125,133,144,0.18)", "#e0384b", "#12957f"
+OTHERS = ["#9a63d8", "#b08a00", "#d6569b", "#4a9c2d"]
+
+
+class Look(NamedTuple):
+    """How one series is drawn. Its dash and symbol tell it apart without its colour."""
+
+    name: str
+    colour: str
+    dash: str = "solid"
+    symbol: str = "circle"
+
+    def named(self, name: str) -> "Look":
+        return self._replace(name=name)
+
+
+A = Look("Model A", "#2b7bd9")
+B = Look("Model B (simulated)", "#d9690f", "dash", "diamond")
+GUIDE = Look("", GREY, "dot", "square-open")
+EVENTS = Look("", ALERT, "solid", "x")
+
+
+class View(NamedTuple):
+    """What the screen shows: the cost ratio, and model B's shift, which is 0 while B is off."""
+
+    ratio: float = 40.0
+    shift: float = 0.0
+
+    @property
+    def models(self) -> list[tuple[Look, float]]:
+        return [(A, 0.0), (B, self.shift)] if self.shift else [(A, 0.0)]
+
+
+class Chart(NamedTuple):
+    title: str
+    alt: str
+    figure: dict[str, Any]
+
+
+def text(label: str) -> str:
+    """Plotly reads tags in its labels."""
+    return html.escape(label, quote=False)
+
+
+def values(array: Any) -> list[Any]:
+    return [
+        float(f"{x:.5g}") if np.isfinite(x) else None
+        for x in np.atleast_1d(np.asarray(array, float)).tolist()
+    ]
+
+
+def _trace(x: Any, y: Any, look: Look, **rest: Any) -> Trace:
+    return {"x": values(x), "y": values(y), "name": text(look.name), "showlegend": bool(look.name), **rest}
+
+
+def line(x: Any, y: Any, look: Look, width: float = 2.5, **rest: Any) -> Trace:
+    return _trace(
+        x, y, look, mode="lines", line={"color": look.colour, "dash": look.dash, "width": width}, **rest
+    )
+
+
+def band(x: Any, value: Estimate, look: Look) -> Trace:
+    known = np.isfinite(np.asarray(value.lower, float) + np.asarray(value.upper, float))
+    x, low, high = (np.asarray(part)[known] for part in (x, value.lower, value.upper))
+    style = {"fill": "toself", "fillcolor": look.colour, "opacity": 0.17, "mode": "none", "hoverinfo": "skip"}
+    return _trace(np.r_[x, x[::-1]], np.r_[low, high[::-1]], look.named(""), **style)
+
+
+def dots(x: Any, y: Any, look: Look, size: int = 9, **rest: Any) -> Trace:
+    """Either coordinate may be an Estimate, which gets its interval."""
+    for axis, value in (("error_x", x), ("error_y", y)):
+        if isinstance(value, Estimate):
+            reach = {
+                "array": values(value.upper - value.estimate),
+                "arrayminus": values(value.estimate - value.lower),
+            }
+            rest[axis] = {**reach, "color": look.colour, "thickness": 1.5, "width": 0}
+    x, y = (value.estimate if isinstance(value, Estimate) else value for value in (x, y))
+    return _trace(
+        x, y, look, mode="markers", marker={"color": look.colour, "symbol": look.symbol, "size": size}, **rest
+    )
+
+
+def bars(x: Any, y: Any, look: Look, **rest: Any) -> Trace:
+    return _trace(x, y, look, type="bar", marker={"color": look.colour}, **rest)
+
+
+def axis(title: str = "", **rest: Any) -> dict[str, Any]:
+    plain = {"gridcolor": GRID, "zerolinecolor": GRID, "fixedrange": True, "automargin": True}
+    return {**plain, "title": {"text": text(title), "standoff": 8, "font": {"size": 14}}, **rest}
+
+
+def share_axis(title: str, **rest: Any) -> dict[str, Any]:
+    return axis(title, tickformat=".3~%", **rest)
+
+
+def named_axis(labels: list[str], positions: Any = None, **rest: Any) -> dict[str, Any]:
+    positions = list(range(len(labels))) if positions is None else values(positions)
+    return axis(tickvals=positions, ticktext=[text(label) for label in labels], zeroline=False, **rest)
+
+
+def log_axis(title: str, **rest: Any) -> dict[str, Any]:
+    ticks = [0.01, 0.1, 0.25, 0.5, 1, 2, 4, 10, 30, 100, 1000]
+    return axis(title, type="log", tickvals=ticks, ticktext=[f"{tick:g}" for tick in ticks], **rest)
+
+
+def upright(x: float, label: str = "") -> dict[str, Any]:
+    """A vertical guide."""
+    shape = {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
+    caption = {
+        "text": text(label),
+        "textposition": "end",
+        "textangle": 0,
+        "xanchor": "left",
+        "yanchor": "top",
+    }
+    return {**shape, "line": {"color": GREY, "width": 1.5, "dash": "dash"}, "label": caption}
+
+
+def figure(
+    traces: list[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 400, **layout: Any
+) -> dict[str, Any]:
+    clear = "rgba(0,0,0,0)"
+    base = {
+        "height": height,
+        "margin": {"l": 10, "r": 18, "t": 8, "b": 10},
+        "paper_bgcolor": clear,
+        "plot_bgcolor": clear,
+        "legend": {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom", "traceorder": "normal"},
+        "hovermode": "closest",
+    }
+    return {"data": traces, "layout": {**base, "xaxis": x, "yaxis": y, **layout}}
+
+
+def forest(
+    labels: list[str],
+    series: list[tuple[Look, Estimate]],
+    x: dict[str, Any],
+    guide: float,
+    guide_label: str = "",
+) -> dict[str, Any]:
+    rows = np.arange(len(labels))
+    gaps = (np.arange(len(series)) - (len(series) - 1) / 2) * 0.3
+    traces = [
+        dots(value, rows + gap, look if len(series) > 1 else look.named(""), hoverinfo="x")
+        for gap, (look, value) in zip(gaps, series, strict=True)
+    ]
+    y = named_axis(labels, range=[len(labels) - 0.4, -1.2 if guide_label else -0.6], showgrid=True)
+    shapes = [upright(float(guide), guide_label)] if np.isfinite(guide) else []
+    return figure(traces, x, y, max(220, 70 + (20 if len(labels) > 12 else 32) * len(labels)), shapes=shapes)

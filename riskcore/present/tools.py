@@ -1,0 +1,132 @@
+"""The meeting's tools in words: beds, the safety limit, current practice, options and rules."""
+
+import numpy as np
+
+from riskcore.analysis import Analysis
+from riskcore.decision.curve import runs
+from riskcore.decision.meeting import Meeting, beds_occupied, options_table, safety_verdicts
+from riskcore.decision.practice import changes
+from riskcore.decision.tally import GAINED, LOST, MISSED
+from riskcore.estimate import Array
+from riskcore.evidence.subgroups import markers
+from riskcore.present import formats as f
+from riskcore.present.headline import Slots, in_ranges
+from riskcore.present.sweep import Scale, Sweep, volume
+from riskcore.tidy import estimate_in
+
+
+def _beds(analysis: Analysis, swept: Sweep, meeting: Meeting) -> Array | None:
+    per_week = volume(analysis, meeting)
+    return beds_occupied(swept.a, per_week, meeting.stay_days) if per_week and meeting.stay_days else None
+
+
+def allowed(analysis: Analysis, swept: Sweep, meeting: Meeting) -> dict[str, Array]:
+    """For each limit that was set, the ratios that satisfy it."""
+    beds, found = _beds(analysis, swept, meeting), {}
+    if beds is not None and meeting.beds is not None:
+        found["beds"] = beds <= meeting.beds
+    if meeting.safety_limit:
+        found["safety"] = safety_verdicts(swept.a, meeting.safety_limit) == "met"
+    return found
+
+
+def _bed_sentences(analysis: Analysis, swept: Sweep, meeting: Meeting, beds: Array) -> list[str]:
+    used = [f"Beds occupied: {f.number(value, 1)}" for value in beds.tolist()]
+    if meeting.beds is None:
+        return [f"{text}." for text in used]
+    fits = np.flatnonzero(beds <= meeting.beds)
+    if not len(fits):
+        return [f"{text} of {f.short(meeting.beds)}. No ratio fits." for text in used]
+    top, missed = fits[-1], swept.a.count(MISSED)
+    costs = Scale.named("week", volume(analysis, meeting)).counts(swept.a, missed[top] - missed)
+    return [
+        f"{text} of {f.short(meeting.beds)}. The highest ratio that fits is {f.short(swept.ratios[top])}"
+        + (f", which misses {cost} more events a week." if at > top and cost != f.HIDDEN else ".")
+        for at, (text, cost) in enumerate(zip(used, costs, strict=True))
+    ]
+
+
+def limit_slots(analysis: Analysis, swept: Sweep, meeting: Meeting) -> Slots:
+    slots, within, size = {}, allowed(analysis, swept, meeting), len(swept.ratios)
+    if (beds := _beds(analysis, swept, meeting)) is not None:
+        slots["beds"] = _bed_sentences(analysis, swept, meeting, beds)
+    if limit := meeting.safety_limit:
+        where = in_ranges(runs(swept.ratios, within["safety"]))
+        where = f"Met at ratios {where}." if where else "No ratio is shown to meet it."
+        slots["safety"] = [
+            f"Safety limit of {f.threshold(limit)}: {verdict}. {where}"
+            for verdict in safety_verdicts(swept.a, limit)
+        ]
+    if len(within) == 2:
+        both = in_ranges(runs(swept.ratios, within["beds"] & within["safety"]))
+        slots["both"] = [
+            f"Both hold at {both}." if both else "No ratio satisfies both beds and safety."
+        ] * size
+    return slots
+
+
+def practice_sentences(analysis: Analysis, swept: Sweep, scale: Scale) -> list[str]:
+    tally, words = swept.practice, analysis.plan.wording
+    if tally is None:
+        text = "The extract does not say what was actually done, so no comparison with current practice was made."
+        return [text] * len(swept.ratios)
+    size, change = float(tally.sample.size), changes(tally)
+    among = ""
+    if len(tally.sample) < len(analysis.sample):
+        among = f", among the {f.count(size)} rows where it is known"
+
+    def show(share: float) -> str:
+        return f.signed(scale.show(share * size, size))
+
+    return [
+        f"Against today{scale.words}{among}: {words.actions} {f.interval(admitted, show)}, missed events "
+        f"{f.interval(missed, show)}. Changing sides: {gained} newly {words.acted}, {lost} newly {words.spared}."
+        for admitted, missed, gained, lost in zip(
+            f.each(change["admitted"]),
+            f.each(change["missed"]),
+            scale.counts(tally, tally.count(GAINED)),
+            scale.counts(tally, tally.count(LOST)),
+            strict=True,
+        )
+    ]
+
+
+def options(analysis: Analysis, meeting: Meeting, scale: Scale) -> f.Table:
+    if not meeting.options:
+        return []
+    words, size, per_week = analysis.plan.wording, float(analysis.sample.size), volume(analysis, meeting)
+    table = []
+    for row in options_table(analysis.sample, meeting.options).to_dict("records"):
+        shown = {
+            "Option": row["option"],
+            "Ratio": f.short(row["ratio"]),
+            "Threshold": f.threshold(row["threshold"]),
+            f"{f.capital(words.acted)}{scale.words}": scale.show(row["admitted"], size),
+            f"Missed{scale.words}": scale.show(row["missed"], size),
+            f"Events among those {words.spared}": f.interval(
+                estimate_in(row, "events_among_sent_home"), f.percent
+            ),
+        }
+        if per_week and meeting.stay_days:
+            shown["Beds"] = f.number(row["admitted"] / size * per_week * meeting.stay_days / 7, 1)
+        price = "no extra event" if row["price"] == np.inf else f.interval(estimate_in(row, "price"), f.short)
+        table.append(shown | {f"Extra unnecessary {words.actions} for each extra event": price})
+    return table
+
+
+def marker_table(analysis: Analysis, ratio: float) -> f.Table:
+    spared = analysis.plan.wording.spared
+    return [
+        {
+            "Marker": row["marker"] + (" (a rule)" if row["is_rule"] else ""),
+            "With it": f.count(row["n"]),
+            f"{f.capital(spared)} by the score": f.count(row["sent_home_by_score"]),
+            "Events among them": f.count(row["events_among_them"]),
+        }
+        | (
+            {f"{f.capital(spared)} with the rules": f.count(row["sent_home_by_policy"])}
+            if analysis.plan.rules
+            else {}
+        )
+        for row in markers(analysis, ratio).to_dict("records")
+    ]
