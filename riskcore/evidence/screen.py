@@ -27,8 +27,8 @@ def screen_predictors(cohort: Cohort) -> None:
         area = auc(Sample(some.outcome, score)).estimate
         if max(area, 1 - area) > TOO_GOOD:
             text = (
-                f"Alone it nearly gives the outcome (AUC {max(area, 1 - area):.2f}), so it may have been recorded "
-                "afterwards. Leave it out, or confirm that it is known when the decision is made."
+                f"Alone it nearly gives the outcome (AUC {max(area, 1 - area):.2f}), so it may have been "
+                "recorded afterwards. Leave it out, or confirm that it is known when the decision is made."
             )
             findings.ask(
                 Problem(text, name, key=f"{name}:timing", options={"before": "It is known in time: keep it"})

@@ -21,6 +21,8 @@ class Note(NamedTuple):
 
 
 def matches(texts: pa.Array, pattern: str) -> Array:
+    if not len(texts):  # compiling a pattern costs more than matching a short column
+        return np.zeros(0, bool)
     found = pc.match_substring_regex(texts, f"^(?:{pattern})$", ignore_case=True)
     return found.to_numpy(zero_copy_only=False)
 
@@ -38,7 +40,7 @@ class Cells:
 
     @classmethod
     def of(cls, texts: pa.Array, codes: Array) -> "Cells":
-        trimmed = pc.utf8_trim(texts, " \t\r\n\u00a0\u2007\u202f\u200b\ufeff\x1a")
+        trimmed = pc.utf8_trim(texts, " \t\r\n\u00a0\u2007\u202f\u200b\ufeff\x1a\0")
         if trimmed.equals(texts):
             return cls(texts, small(codes, len(texts)))
         merged = trimmed.dictionary_encode()
@@ -50,7 +52,11 @@ class Cells:
 
     @property
     def filled(self) -> Array:
-        return self.codes != pc.index(self.texts, "").as_py()
+        return self.codes != self._blank
+
+    @cached_property
+    def _blank(self) -> int:
+        return pc.index(self.texts, "").as_py()
 
     def at(self, rows: Array) -> pa.Array:
         return self.texts.take(self.codes[rows])
@@ -60,17 +66,20 @@ class Cells:
         codes = self.codes[rows]
         used = np.zeros(len(self.texts), bool)
         used[codes] = True
-        return Cells(self.texts.filter(used), small(np.cumsum(used) - used, len(used))[codes])
+        return Cells(self.texts.filter(used), small(np.cumsum(used, dtype=np.int32) - used, len(used))[codes])
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """Named columns of patient rows. `rows` holds the numbers that a spreadsheet shows."""
+    """Named columns of patient rows. `rows` holds the numbers that a spreadsheet shows.
+
+    `decimal_commas` marks a file from a locale in which 1.234 may mean 1234.
+    """
 
     columns: dict[str, Cells]
     rows: Array
     notes: list[Note]
-    semicolons: bool = False
+    decimal_commas: bool = False
     dropped: Array | None = None
 
     def fingerprint(self, apart_from: set[str]) -> Array:

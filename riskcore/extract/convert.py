@@ -4,7 +4,7 @@ import numpy as np
 
 from riskcore.estimate import Array
 from riskcore.extract import labels, numbers
-from riskcore.extract.cells import Sheet
+from riskcore.extract.cells import Sheet, small
 from riskcore.extract.cohort import Values
 from riskcore.extract.dates import read_dates
 from riskcore.extract.plan import Column, Plan
@@ -13,29 +13,34 @@ from riskcore.extract.spellings import is_id_name
 
 
 def _looks_like_id(column: Reading, values: Array) -> bool:
-    rows = len(column.cells.codes)
+    rows, values = len(column.cells.codes), values[~np.isnan(values)]
     if len(values) < max(50, rows / 2) or not (values == np.round(values)).all():
         return False
     return is_id_name(column.name) or (len(values) > 0.9 * rows and np.ptp(values) == len(values) - 1)
 
 
+def _values(column: Reading, per_text: Array, levels: tuple[str, ...] = ()) -> Values:
+    """Sorted and merged, so that sums over them do not depend on spelling or row order, to the last digit."""
+    distinct, positions = np.unique(per_text, return_inverse=True)
+    return Values(distinct, small(positions, len(distinct))[column.cells.codes], levels)
+
+
 def _convert(column: Reading, plan: Plan) -> tuple[Values, Column]:
-    name, spec, codes = column.name, column.spec, column.cells.codes
+    name, spec = column.name, column.spec
     if name == plan.id:
-        return Values(labels.read_ids(column), codes), spec
+        return Values(labels.read_ids(column), column.cells.codes), spec
     if name == plan.date:
-        return Values(read_dates(column), codes), spec
+        return _values(column, read_dates(column)), spec
     if name in plan.scores:
         risk, scale = numbers.read_score(column)
-        return Values(risk, codes), spec.but(kind="number", scale=scale)
+        return _values(column, risk), spec.but(kind="number", scale=scale)
     kind = "yes_no" if name in (plan.outcome, plan.practice) else spec.kind or labels.infer_kind(column.cells)
     spec = spec.but(kind=kind)
     if kind == "yes_no":
-        return Values(labels.read_yes_no(column), codes), spec
+        return _values(column, labels.read_yes_no(column)), spec
     if kind == "category":
-        positions, levels = labels.read_category(column)
-        return Values(positions, codes, levels), spec
-    values = Values(numbers.read_numbers(column), codes)
+        return _values(column, *labels.read_category(column)), spec
+    values = _values(column, numbers.read_numbers(column))
     if _looks_like_id(column, values.distinct):
         column.refuse("It looks like an id or a row number, which says nothing about risk. Leave it out.")
     if name in plan.subgroups and not spec.bands:

@@ -13,6 +13,7 @@ from riskcore.extract.reading import Reading
 
 EPOCH = datetime.date(1970, 1, 1)
 EXCEL_EPOCH_DAYS = 25_569
+FAR_DAYS = 2 * 365
 _TIME = r"(?i)[T\s,:]+\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]\.?m\.?)?\s*(z|utc|gmt|[-+]\d\d(:?\d\d)?)?$"
 _YEAR_FIRST = {"%Y %m %d": r"\d{4} .*", "%Y%m%d": r"\d{8}", "%Y %b %d": r"\d{4} .*"}
 _YEAR_LAST = ["%d %m", "%m %d", "%d %b", "%d %B", "%b %d", "%B %d"]
@@ -40,6 +41,19 @@ def _span(days: Array) -> str:
     return f"{in_words(to_date(np.nanmin(days)))} to {in_words(to_date(np.nanmax(days)))}"
 
 
+def _stragglers(column: Reading, days: Array) -> Array:
+    """Dates years beyond all the others. One such slip would move the follow-up cut-off."""
+    known = np.unique(days[~np.isnan(days)])
+    far = np.zeros(len(days), bool)
+    for gap in np.flatnonzero(np.diff(known) > FAR_DAYS):
+        for side in (days <= known[gap], days > known[gap]):
+            if column.count(side) <= len(column.cells.codes) / 100:
+                far |= side
+    options = {"missing": "Treat them as missing", "keep": "They are right: keep them"}
+    text = "These dates lie years from all the others. Are they mistakes?"
+    return far & bool(far.any() and column.ask("far", text, options, far) == "missing")
+
+
 def read_dates(column: Reading) -> Array:
     """Days since 1970; the time of day is dropped."""
     missing = column.matching(spellings.NO_RESULT)
@@ -62,9 +76,10 @@ def read_dates(column: Reading) -> Array:
     if len(best) > 1 and not np.array_equal(values, readings[best[1]], equal_nan=True):
         orders = {"day": values, "month": readings[best[1]]}
         answer = column.ask(
-            "order", f"Day and month cannot be told apart in these {read[best[0]]:,} dates. Which comes first?",
+            "order",
+            f"Day and month cannot be told apart in these {read[best[0]]:,} dates. Which comes first?",
             {first: f"The {first}: {_span(days)}" for first, days in orders.items()},
-        )  # fmt: skip
+        )
         values = orders[answer or "day"]
     unread = np.isnan(values) & ~missing
     if (other_format := unread & ~np.isnan(list(readings.values())).all(axis=0)).any():
@@ -73,6 +88,9 @@ def read_dates(column: Reading) -> Array:
         )
     else:
         column.unreadable(unread, "dates")
+    far = _stragglers(column, values)
+    column.note("Dates far from the others, confirmed as missing", far)
+    values = np.where(far, np.nan, values)
     if not np.isnan(values).all():
         column.note(f"Dates from {_span(values)}", ~np.isnan(values))
     return values

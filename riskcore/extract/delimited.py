@@ -13,12 +13,15 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from riskcore import limits
+from riskcore.estimate import Array
 from riskcore.extract.cells import Cells, Note, Sheet
 from riskcore.extract.table import HEAD_ROWS, find_header, sheet_from, too_wide
 from riskcore.problems import InputError, Problem
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 TEXT = pa.dictionary(pa.int32(), pa.string())
+_OPEN_QUOTE = "A quotation mark is never closed, and swallows the rows below it. Close or remove it."
+Uneven = dict[int, list[str]]
 
 
 def _head(text: str, delimiter: str) -> list[list[str]]:
@@ -43,9 +46,55 @@ def _delimiter(text: str) -> str:
     return max(";\t|,", key=header_width)
 
 
-def _cells(column: pa.ChunkedArray, order: np.ndarray | slice) -> Cells:
+def _cells(column: pa.ChunkedArray, order: Array | slice) -> Cells:
     whole = column.combine_chunks()
     return Cells.of(whole.dictionary, whole.indices.to_numpy()[order])
+
+
+def _parse(content: bytes, encoding: str, delimiter: str, width: int) -> tuple[list[Cells], Uneven]:
+    """The columns, and by row number the rows of another width, which the columns hold padded or cut."""
+    lines: dict[int, str] = {}
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        lines[row.number] = row.text
+        return "skip"
+
+    names = [str(position) for position in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(content),
+            # One thread, because only then does the parser know the number of an uneven row.
+            pyarrow.csv.ReadOptions(column_names=names, encoding=encoding, use_threads=False),
+            pyarrow.csv.ParseOptions(
+                delimiter=delimiter,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT)),
+        )
+    except pa.ArrowInvalid as error:
+        if "straddling" in str(error):
+            raise InputError(_OPEN_QUOTE) from None
+        raise
+    uneven = {number: next(csv.reader([line], delimiter=delimiter)) for number, line in lines.items()}
+    order: Array | slice = slice(None)
+    if uneven:
+        even = np.delete(np.arange(1, len(table) + len(uneven) + 1), np.array(list(uneven)) - 1)
+        order = np.argsort(np.concatenate([even, list(uneven)]), kind="stable")
+        padded = zip(*((cells + [""] * width)[:width] for cells in uneven.values()), strict=True)
+        table = pa.concat_tables([table, pa.table([pa.array(cells, TEXT) for cells in padded], names)])
+    columns = table.columns
+    del table  # so that each column's memory is free once it is converted
+    return [_cells(columns.pop(), order) for _ in names][::-1], uneven
+
+
+def _check_quotes(grid: list[Cells], rows: Array, delimiter: str) -> None:
+    swallowed_row = f"[\r\n]([^\r\n]*{re.escape(delimiter)}){{{max(len(grid) - 1, 2)}}}"
+    for cells in grid:
+        swallowing = pc.match_substring_regex(cells.texts, swallowed_row).to_numpy(zero_copy_only=False)
+        if swallowing.any():
+            raise InputError(Problem(_OPEN_QUOTE, rows=(int(rows[swallowing[cells.codes].argmax()]),)))
 
 
 def read_delimited(content: bytes) -> Sheet:
@@ -56,56 +105,23 @@ def read_delimited(content: bytes) -> Sheet:
     declared = re.match(r'"?sep=(.)"?\s', start)
     delimiter = declared[1] if declared else _delimiter(start)
     head = _head(start, delimiter)
-    limits.check_table(content.count(b"\n" if "\n" in start else b"\r"), _usual_width(head))
+    limits.check_table(content.count(b"\n" if "\n" in start else b"\r") - 1, _usual_width(head))
     header = find_header(head)
-    width = max(len(head[header]), _usual_width(head))
+    named = len(head[header])
+    grid, uneven = _parse(content, encoding, delimiter, max(named, _usual_width(head)))
 
-    uneven: dict[int, list[str]] = {}
-
-    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
-        uneven[row.number] = [row.text]
-        return "skip"
-
-    names = [str(position) for position in range(width)]
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(content),
-        # One thread, because only then does the parser know the number of an uneven row.
-        pyarrow.csv.ReadOptions(column_names=names, encoding=encoding, use_threads=False, block_size=2**23),
-        pyarrow.csv.ParseOptions(
-            delimiter=delimiter,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT)),
-    )
-    rows = np.arange(1, len(table) + len(uneven) + 1)
-    shown = rows - bool(declared)  # Excel hides a sep= line
-    order: np.ndarray | slice = slice(None)
-    short = []
-    if uneven:
-        uneven = {number: next(csv.reader(text, delimiter=delimiter)) for number, text in uneven.items()}
-        body = {number: cells for number, cells in uneven.items() if number > header + 1}
-        if wide := [int(shown[n - 1]) for n, cells in body.items() if "".join(cells[width:]).strip()]:
-            raise too_wide(wide)
-        short = [n for n, cells in body.items() if 1 < len(cells) < len(head[header])]
-        padded = zip(*((cells + [""] * width)[:width] for cells in uneven.values()), strict=True)
-        table = pa.concat_tables([table, pa.table([pa.array(cells, TEXT) for cells in padded], names)])
-        order = np.argsort(np.concatenate([np.delete(rows, np.array(list(uneven)) - 1), list(uneven)]))
-    grid = [_cells(column, order) for column in table.columns]
-    del table
-
-    swallowed_row = f"[\r\n]([^\r\n]*{re.escape(delimiter)}){{{max(width - 1, 2)}}}"
-    for cells in grid:
-        swallowing = pc.match_substring_regex(cells.texts, swallowed_row).to_numpy(zero_copy_only=False)
-        if swallowing.any():
-            text = "A quotation mark opens here and swallows the rows below it. Close or remove it."
-            raise InputError(Problem(text, rows=(int(shown[swallowing[cells.codes].argmax()]),)))
-    sheet = sheet_from(grid, shown, delimiter=delimiter)
-    ends_mid_line = not content.rstrip(b"\0").endswith((b"\n", b"\r"))
-    if ends_mid_line and sheet.rows[-1] == shown[-1] and len(uneven.get(rows[-1], names)) < len(head[header]):
+    hidden = bool(declared)  # Excel hides a sep= line
+    rows = np.arange(1, len(grid[0].codes) + 1, dtype=np.int32) - hidden
+    body = {number - hidden: cells for number, cells in uneven.items() if number > header + 1}
+    if wide := [row for row, cells in body.items() if "".join(cells[len(grid) :]).strip()]:
+        raise too_wide(wide)
+    if b'"' in content:
+        _check_quotes(grid, rows, delimiter)
+    sheet = sheet_from(grid, rows, delimiter=delimiter)
+    short = sheet.rows[np.isin(sheet.rows, [row for row, cells in body.items() if len(cells) < named])]
+    if rows[-1] in short and not content.rstrip(b"\0").endswith((b"\n", b"\r")):
         text = "The file stops in the middle of this row, so it looks truncated. Export or copy it again."
-        raise InputError(Problem(text, rows=(int(shown[-1]),)))
-    if padded_rows := int(np.isin(shown[np.array(short, int) - 1], sheet.rows).sum()):
-        sheet.notes.append(Note("", "Rows that end early, with their last cells read as blank", padded_rows))
+        raise InputError(Problem(text, rows=(int(rows[-1]),)))
+    if len(short):
+        sheet.notes.append(Note("", "Rows that end early, with their last cells read as blank", len(short)))
     return sheet

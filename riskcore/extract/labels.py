@@ -1,5 +1,7 @@
 """Turn the distinct texts of a column into yes or no, a category, or a patient."""
 
+from unicodedata import normalize
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -7,11 +9,14 @@ from riskcore import limits
 from riskcore.estimate import Array
 from riskcore.extract import spellings
 from riskcore.extract.cells import Cells, matches
+from riskcore.extract.numbers import share_numeric
 from riskcore.extract.plan import Kind
 from riskcore.extract.reading import QUOTED, Reading, quotable
 from riskcore.extract.spellings import NO, SYNONYMS, YES, label_key
 
 USUAL = "usual"
+SAMPLED = 200
+_ROUNDED_ID = r"\d[.,]\d+e\+?\d+|\de\+\d+"
 
 
 def _keys(cells: Cells) -> Array:
@@ -23,15 +28,15 @@ def _among(keys: Array, words: frozenset[str] | set[str]) -> Array:
 
 
 def infer_kind(cells: Cells) -> Kind:
-    texts, counts = cells.texts[:2000], cells.counts[:2000]
-    present = ~matches(texts, spellings.NO_RESULT)
-    keys = {label_key(text) for text in texts.filter(present)[:50].to_pylist()}
-    if keys <= YES | NO and keys != {"f"}:
+    if len(cells.texts) > SAMPLED:
+        cells = Cells(cells.texts[:: len(cells.texts) // SAMPLED], np.arange(SAMPLED))
+    present = ~matches(cells.texts, spellings.NO_RESULT)
+    keys = set(_keys(cells)[present])
+    known = keys - spellings.UNKNOWN_CODES
+    if (keys <= YES | NO and keys != {"f"}) or known == {"0", "1"}:
         return "yes_no"
-    numeric = matches(
-        texts, r"'?[<>≤≥]?=?\s*[-+−]?[\d.,][\d.,'’\s\x{a0}\x{202f}]*(e[-+]?\d+)?(/\d+)?(\s.*|%)?|-?inf"
-    )
-    return "number" if counts[numeric].sum() > counts[present].sum() / 2 and len(keys) > 2 else "category"
+    numeric = len(known) > 2 and share_numeric(cells.texts.filter(present), cells.counts[present]) > 0.5
+    return "number" if numeric else "category"
 
 
 def choices(cells: Cells) -> dict[str, str]:
@@ -52,51 +57,62 @@ def _same_meaning(words: tuple[str, ...] | list[str]) -> set[str]:
     return keys.union(*(group for group in (YES, NO) if keys & group))
 
 
-def read_yes_no(column: Reading) -> Array:
-    missing = column.matching(spellings.NO_RESULT)
-    options = choices(column.cells)
-    if len(missing) > 4 * limits.LEVELS:
-        column.refuse(
-            f"It has {len(missing):,} different values, and should hold yes or no. Choose another column."
-        )
-        return np.full(len(missing), np.nan)
-    keys = _keys(column.cells)
-    yes, no = _among(keys, YES), _among(keys, NO)
-    if column.spec.yes:
-        yes = _among(keys, _same_meaning(column.spec.yes))
-        no = ~yes & (_among(keys, _same_meaning(column.spec.no)) if column.spec.no else ~missing)
-        if not yes.any() and not no[~missing].all() or not (yes.any() or column.spec.no):
-            column.refuse(
-                f"No cell holds “{', '.join(column.spec.yes)}”{column.quote(~missing)}. Name another value."
-            )
-            return np.full(len(missing), np.nan)
-        column.note(f"Read as yes: {', '.join(column.spec.yes)}", yes)
-        column.note("Other values, read as no", no)
-    missing &= ~yes & ~no
-    other = ~(yes | no | missing)
-    coded = not (yes.any() and no.any()) or matches(column.cells.texts, r"\d+(\.0)?")[other].all()
-    if other.any() and options and coded and not column.spec.yes:
-        usual = (
-            {USUAL: "The usual yes and no; the other values are missing"} if yes.any() and no.any() else {}
-        )
-        answer = column.ask(
-            f"yes({'/'.join(options).replace('=', '')})", "Which values mean yes? The others will mean no.",
-            options | usual, several=True,
-        )  # fmt: skip
-        if answer and USUAL not in answer.split("|"):
-            yes = _among(keys, set(answer.split("|")))
-            no = ~yes & ~missing
-            column.note(f"Read as yes: {answer.replace('|', ', ')}", yes)
-        missing = ~yes & ~no
+def _stated_yes_no(column: Reading, keys: Array, missing: Array) -> tuple[Array, Array]:
+    """By the values that the Plan names."""
+    spec = column.spec
+    yes = _among(keys, _same_meaning(spec.yes))
+    no = ~yes & (_among(keys, _same_meaning(spec.no)) if spec.no else ~missing)
+    if not yes.any() and not (spec.no and no[~missing].all()):
+        column.refuse(f"No cell holds “{', '.join(spec.yes)}”{column.quote(~missing)}. Name another value.")
     else:
+        column.unreadable(~(yes | no | missing), "yes or no")
+    column.note(f"Read as yes: {', '.join(spec.yes)}", yes)
+    column.note(f"Read as no{column.quote(no)}", no)
+    return yes, no
+
+
+def _spelled_yes_no(column: Reading, keys: Array, missing: Array) -> tuple[Array, Array]:
+    """By the usual spellings or, where the column holds other codes, by asking."""
+    yes, no = _among(keys, YES), _among(keys, NO)
+    other, both = ~(yes | no | missing), yes.any() and no.any()
+    options = choices(column.cells)
+    if not (other.any() and options) or (both and not column.matching(r"-?\d+(\.0)?")[other].all()):
         column.unreadable(other, "yes or no")
-    blank = keys == ""
-    if blank.any() and yes.any() and not no.any() and not other.any():
-        text = f"It holds only yes ({column.count(yes):,}) and blank ({column.count(blank):,}). Does blank mean no?"
-        if column.ask("blank", text, {"no": "Blank means no", "missing": "Blank means not known"}) == "no":
+        return yes, no
+    usual = {USUAL: "The usual yes and no; the other values are missing"} if both else {}
+    topic = f"yes({'/'.join(options).replace('=', '')})"
+    answer = column.ask(
+        topic, "Which values mean yes? The others will mean no.", options | usual, several=True
+    )
+    if answer is None:
+        return yes, ~yes
+    if USUAL in answer.split("|"):
+        column.note(f"Neither yes nor no, read as missing{column.quote(other)}", other)
+        return yes, no
+    yes, offered = _among(keys, set(answer.split("|"))), _among(keys, set(options))
+    # A value too rare to be shown was never offered, so it cannot be taken for a no.
+    column.unreadable(~offered & ~missing, "one of the listed values")
+    column.note(f"Read as yes: {answer.replace('|', ', ')}", yes)
+    return yes, offered & ~yes
+
+
+def read_yes_no(column: Reading) -> Array:
+    distinct = len(column.cells.texts)
+    if distinct > 4 * limits.LEVELS:
+        column.refuse(
+            f"It has {distinct:,} different values, and should hold yes or no. Choose another column."
+        )
+        return np.full(distinct, np.nan)
+    keys, missing = _keys(column.cells), column.matching(spellings.NO_RESULT)
+    yes, no = (_stated_yes_no if column.spec.yes else _spelled_yes_no)(column, keys, missing)
+    blank = column.matching(spellings.BLANK) & ~yes
+    if blank.any() and yes.any() and not no.any():
+        counts = f"yes ({column.count(yes):,}) and blank ({column.count(blank):,})"
+        options = {"no": "Blank means no", "missing": "Blank means not known"}
+        if column.ask("blank", f"It holds only {counts}. Does blank mean no?", options) == "no":
             column.note("Blank, read as no", blank)
-            no, missing = blank, missing & ~blank
-    column.note_missing(missing)
+            no = blank
+    column.note_missing(missing & ~yes & ~no)
     return np.where(yes, 1.0, np.where(no, 0.0, np.nan))
 
 
@@ -108,7 +124,7 @@ def _stated_levels(column: Reading, keys: Array) -> Array:
         values[_among(keys, SYNONYMS.get(label_key(level), frozenset()) | {label_key(level)})] = position
     unmatched = np.isnan(values) & ~column.matching(spellings.NO_RESULT)
     if column.count(unmatched) > column.count(~np.isnan(values)) / 4:
-        codes = sorted(sorted(set(keys[unmatched]), key=lambda key: -column.count(keys == key))[:2])
+        codes = sorted(sorted(set(keys[unmatched]), key=lambda key: (-column.count(keys == key), key))[:2])
         if len(levels) != 2 or len(codes) != 2 or not np.isnan(values).all() or not column.quote(unmatched):
             column.unreadable(unmatched, " or ".join(levels))
         elif answer := column.ask(
@@ -117,7 +133,10 @@ def _stated_levels(column: Reading, keys: Array) -> Array:
         ):  # fmt: skip
             for code in codes:
                 values[keys == code] = code == answer
-    column.note(f"Neither {' nor '.join(levels)}, read as missing", np.isnan(values))
+    neither = np.isnan(values)
+    column.note(
+        f"Neither {' nor '.join(levels)}, read as missing{column.quote(neither & (keys != ''))}", neither
+    )
     return values
 
 
@@ -137,7 +156,7 @@ def read_category(column: Reading) -> tuple[Array, tuple[str, ...]]:
     column.note_missing(missing)
     commonest_last = sorted(zip(column.cells.counts, column.cells.texts.to_pylist(), keys, strict=True))
     names = {
-        key: text if key == text.casefold() or key[:1].isalpha() else key for _, text, key in commonest_last
+        key: key if key.lstrip("-").isdigit() else normalize("NFC", text) for _, text, key in commonest_last
     }
     sexes = {level: _among(keys, words) for level, words in SYNONYMS.items()}
     if column.count(sexes["male"] | sexes["female"]) > 0.8 * column.count(~missing):
@@ -152,13 +171,12 @@ def read_category(column: Reading) -> tuple[Array, tuple[str, ...]]:
 
 def read_ids(column: Reading) -> Array:
     """Each id's rank as text, which no row order changes; -1 where there is no id."""
-    mangled = column.matching(r"\d([.,]\d+)?e\+\d+")
-    if mangled.any():
+    blank = column.matching(f"{spellings.NO_RESULT}|{_ROUNDED_ID}")
+    if blank.any() and (mangled := column.matching(_ROUNDED_ID)).any():
         column.refuse(
             "A spreadsheet has turned these ids into numbers like 1.23E+15 and lost their last digits, so "
             "different patients look alike. Export the ids again as text.", mangled,
         )  # fmt: skip
-    blank = column.matching(spellings.NO_RESULT)
     column.note("No id, so each row counts as its own patient", blank)
     ranks = np.empty(len(blank), np.int32)
     ranks[pc.sort_indices(column.cells.texts).to_numpy()] = np.arange(len(blank))

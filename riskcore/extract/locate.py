@@ -1,9 +1,10 @@
 """Find the Plan's columns in a file."""
 
+import re
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from riskcore.extract.cells import Extract, Sheet
+from riskcore.extract.cells import Extract, Note, Sheet
 from riskcore.extract.plan import Plan
 from riskcore.extract.reading import Findings
 from riskcore.extract.spellings import header_key
@@ -11,7 +12,11 @@ from riskcore.problems import InputError, Problem
 
 
 def _namesakes(sheet: Sheet, name: str) -> list[str]:
-    return [header for header in sheet.columns if header_key(header) == header_key(name)]
+    alike = [header for header in sheet.columns if header_key(header) == header_key(name)]
+    # `Neutrophils %` and `Neutrophils #` are two measurements.
+    return [
+        header for header in alike if re.findall("[%#+<>]", header) == re.findall("[%#+<>]", name)
+    ] or alike
 
 
 def share_found(sheet: Sheet, plan: Plan) -> float:
@@ -30,7 +35,7 @@ def _likeness(header: str, names: list[str]) -> float:
 def choose_sheet(extract: Extract, plan: Plan, findings: Findings) -> str:
     found = {name: share_found(sheet, plan) for name, sheet in extract.sheets.items()}
     best = [name for name in found if found[name] == max(found.values())]
-    if max(found.values()) == 0 and extract.faults:
+    if max(found.values()) == 0 and not any(key.endswith(":column") for key in plan.answers):
         findings.problems += extract.faults
     options = {name: f"{name} ({len(extract.sheets[name].rows):,} rows)" for name in best}
     question = Problem("Which sheet holds the rows to analyse?", key="sheet", options=options)
@@ -48,6 +53,8 @@ def locate(sheet: Sheet, plan: Plan, findings: Findings) -> dict[str, str]:
         if len(found) > 1 and not all(header in plan.used for header in found):
             text = f"{len(found)} columns have this name ({', '.join(found)}). Rename or delete all but one."
             findings.problems.append(Problem(text, name))
+        elif found and name in plan.optional and not sheet.columns[found[0]].filled.any():
+            findings.notes.append(Note(name, "Optional and empty, so left out"))
         elif found:
             headers[name] = name if name in found else found[0]
         elif name not in plan.optional or plan.answers.get(f"{name}:column") in spare:
@@ -67,4 +74,5 @@ def narrow(extract: Extract, plan: Plan) -> Extract:
     findings = Findings(plan.answers)
     name = choose_sheet(extract, plan, findings)
     sheet = extract.sheets[name]
-    return replace(extract, sheets={name: sheet.only(set(locate(sheet, plan, findings).values()))}, faults=[])
+    used = {*locate(sheet, plan, findings).values(), *(h for n in plan.used for h in _namesakes(sheet, n))}
+    return replace(extract, sheets={name: sheet.only(used)}, faults=[])

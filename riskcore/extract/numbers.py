@@ -1,6 +1,7 @@
 """Turn the distinct texts of a column into numbers."""
 
 import re
+from collections import Counter
 
 import numpy as np
 import pyarrow as pa
@@ -11,21 +12,38 @@ from riskcore.extract import spellings
 from riskcore.extract.cells import matches
 from riskcore.extract.reading import Reading
 
+_GAP = r"\s\x{a0}\x{202f}"
 _PARTS = (
-    r"^'?(?P<bound>[<>≤≥]?)=?[\s\x{a0}]*(?P<digits>[-+−]?[\d.,](?:[\d.,'’\s\x{a0}\x{202f}]*\d)?\.?(?:[eE][-+]?\d+)?)"
-    r"(?P<over>\s*/\s*\d+)?[\s\x{a0}\x{202f}]*(?P<unit>%|[\pL/][\pL/ ²2]*)?$"
+    rf"^'?(?P<bound>[<>≤≥]?)=?[{_GAP}]*"
+    rf"(?P<digits>[-+−]?[\d.,](?:[\d.,'’{_GAP}]*\d)?\.?(?:[eE][-+]?\d+)?)"
+    rf"(?P<over>\s*/\s*\d+)?[{_GAP}]*(?P<unit>%|[\pL/°][\pL/ ²2]*)?$"
 )
+_PLAIN = r"-?\d+(\.\d+)?(e[-+]?\d+)?"
 _POINT = r"[-+]?(\d+\.?\d*|\.\d+|[1-9]\d{0,2}(,\d{3})+(\.\d*)?|[1-9]\d?(,\d\d)+,\d{3}(\.\d*)?)(e[-+]?\d+)?"
 _COMMA = r"[-+]?(\d+|\d*,\d+|[1-9]\d{0,2}(\.\d{3})+(,\d+)?)(e[-+]?\d+)?"
+_THOUSANDS = r"-?[1-9]\d{0,2},\d{3}"
 _SPACED = r"[-+−]?[1-9]\d{0,2}(['’\s\x{a0}\x{202f}]\d{3})+([.,]\d+)?"
 EPIC_STAND_IN = 9_999_999
-_STAND_INS = [int(digit * length) for digit in "189" for length in range(3, 10)]
+_STAND_INS = [88, 99] + [int(digit * length) for digit in "189" for length in range(3, 10)]
 _NEGATIVE_STAND_INS = [-1, -9, -99, -999, -9999]
 OUTSIDE_TYPICAL = 0.05
 
 
 def _floats(texts: pa.Array, valid: Array) -> Array:
     return pc.cast(pc.if_else(valid, texts, None), pa.float64()).to_numpy(zero_copy_only=False)
+
+
+def _parts(texts: pa.Array) -> list[pa.Array]:
+    return [part.fill_null("") for part in pc.extract_regex(texts, _PARTS).flatten()]
+
+
+def share_numeric(texts: pa.Array, counts: Array) -> float:
+    """The share of rows that hold a number, bare or in one unit. `3a` and `2 Moderate` are labels."""
+    _, digits, _, unit = _parts(texts)
+    units = pc.value_counts(unit.filter(matches(unit, "%|..+"))).to_pylist()
+    repeated = [found["values"] for found in units if found["counts"] > 1]
+    numeric = matches(digits, ".+") & pc.is_in(unit, pa.array(["", *repeated])).to_numpy(zero_copy_only=False)
+    return float(counts[numeric].sum() / counts.sum())
 
 
 def _digits(column: Reading, digits: pa.Array, bounded: Array) -> Array:
@@ -39,17 +57,19 @@ def _digits(column: Reading, digits: pa.Array, bounded: Array) -> Array:
     either = (point != comma) & ~np.isnan(point + comma)
     has_comma = matches(digits, ".*,.*")
     points, commas = (only_point & ~(bounded & has_comma)).any(), only_comma.any()
-    # A workbook's true numbers are written with a point, so 1.234 is taken as 1234 only beside semicolons.
-    dotted = (either & ~has_comma).any()
-    if commas and not points and (column.sheet.semicolons or not dotted):
+    # Elsewhere, and in a workbook's true numbers, 1.234 is simply a decimal.
+    points_may_group = column.sheet.decimal_commas
+    if commas and not points and (points_may_group or has_comma[either].all()):
         only_comma |= either
-    elif either.any() and (commas or not points and (column.sheet.semicolons or has_comma[either].any())):
-        mark = "1,234" if has_comma[either].any() else "1.234"
-        readings = ["1234", "1.234"] if mark == "1,234" else ["1.234", "1234"]
+    elif either.any() and (commas or (not points and (points_may_group or has_comma[either].any()))):
+        mark, as_point, as_comma = (
+            ("1,234", 1234, 1.234) if has_comma[either].any() else ("1.234", 1.234, 1234)
+        )
         answer = column.ask(
             "decimal",
-            f"{column.count(either):,} cells such as {mark} can be read in two ways. Which is the decimal mark?",
-            {"point": f"The point: it means {readings[0]}", "comma": f"The comma: it means {readings[1]}"},
+            f"{column.count(either):,} cells such as {mark} can be read in two ways. "
+            "Which is the decimal mark?",
+            {"point": f"The point: it means {as_point}", "comma": f"The comma: it means {as_comma}"},
             either,
         )
         only_comma |= either & (answer == "comma")
@@ -58,37 +78,58 @@ def _digits(column: Reading, digits: pa.Array, bounded: Array) -> Array:
 
 
 def _foreign_units(column: Reading, units: pa.Array) -> Array:
-    """Cells whose written unit is not the Plan's or, where it has none, the column's commonest."""
+    """Cells whose written unit is not the column's: an age of `6 months` is not 6."""
     coded = units.dictionary_encode()
-    keys = np.array([spellings.unit_key(unit) for unit in coded.dictionary.to_pylist()])[
-        coded.indices.to_numpy()
-    ]
-    written = keys != ""
-    if not written.any():
-        return written
-    names, positions = np.unique(keys[written], return_inverse=True)
-    usual = spellings.unit_key(column.spec.unit) or names[np.bincount(positions).argmax()]
-    column.note("Unit written in the cell, dropped", written & (keys == usual))
-    return written & (keys != usual)
+    keys, positions = (
+        [spellings.unit_key(unit) for unit in coded.dictionary.to_pylist()],
+        coded.indices.to_numpy(),
+    )
+    rows: Counter[str] = Counter()
+    for key, count in zip(keys, np.bincount(positions, column.cells.counts), strict=True):
+        rows[key] += count if key else 0
+    usual = max(sorted(rows), key=lambda key: rows[key])
+    named = usual in re.split(r"[\s_()\[\]]+", column.name.lower())
+    if column.spec.unit or not (
+        named or usual in spellings.IMPLIED_UNITS or rows[usual] > len(column.cells.codes) / 2
+    ):
+        usual = spellings.unit_key(column.spec.unit)
+    written, same = np.array([key != "" for key in keys]), np.array([key == usual for key in keys])
+    column.note("Unit written in the cell, dropped", (written & same)[positions])
+    return (written & ~same)[positions]
+
+
+def _plain(column: Reading) -> Array | None:
+    """The usual column, of bare numbers and gaps, at a fraction of the cost. None for any other."""
+    texts = column.cells.texts
+    plain, commas = matches(texts, _PLAIN), np.zeros(len(texts), bool)
+    if column.sheet.decimal_commas:
+        if matches(texts.filter(plain), r".*\..*").any():
+            return None
+        commas = matches(texts, r"-?\d+,\d+")
+        if commas.any() and matches(texts.filter(commas)[:100], _THOUSANDS).all():
+            return None
+        texts = pc.replace_substring(texts, ",", ".")
+    rest = ~(plain | commas)
+    if not matches(column.cells.texts.filter(rest), spellings.NO_RESULT).all():
+        return None
+    column.note_missing(rest)
+    column.note("Decimal commas, converted", commas)
+    return _floats(texts, ~rest)
 
 
 def parse(column: Reading) -> tuple[Array, Array]:
     """The number in each text (NaN where missing), and which were written as percentages."""
-    texts = column.cells.texts
-    plain = matches(texts, r"-?\d+(\.\d+)?(e[-+]?\d+)?")
-    if not column.sheet.semicolons and matches(texts.filter(~plain), spellings.NO_RESULT).all():
-        column.note_missing(~plain)
-        return _floats(texts, plain), np.zeros(len(texts), bool)
-    missing, infinite = column.matching(spellings.NO_RESULT), column.matching(r"[-+]?(inf|infinity|∞)")
+    if (values := _plain(column)) is not None:
+        return values, np.zeros(len(values), bool)
+    missing, infinite = column.matching(spellings.NO_RESULT), column.matching(spellings.INFINITE)
     column.note_missing(missing)
-    parts = pc.extract_regex(texts, _PARTS)
-    bound, digits, over, unit = (part.fill_null("") for part in parts.flatten())
+    bound, digits, over, unit = _parts(column.cells.texts)
     below, above, paired = matches(bound, "[<≤]"), matches(bound, "[>≥]"), matches(over, ".+")
     values = _digits(column, digits, below | above)
     values = np.where(below & (values > 0), values / 2, values)
     column.note("Below the limit of detection, read as half the limit", below)
     column.note("Above the measuring range, read as the limit", above)
-    if re.search("sys|sbp", column.name + column.spec.label, re.IGNORECASE):
+    if re.search(spellings.SYSTOLIC, f"{column.name} {column.spec.label}", re.IGNORECASE):
         column.note("Written as systolic/diastolic, first number taken", paired)
     else:
         values[paired] = np.nan
@@ -106,15 +147,17 @@ def _without_stand_ins(column: Reading, values: Array) -> Array:
         suspect[:] = False
     suspect &= values > (np.inf if column.spec.transform == "log" else 2 * np.abs(real).max(initial=0))
     if column.spec.low is None and len(real) > 10 and real.min() >= 0:
-        suspect |= np.isin(values, _NEGATIVE_STAND_INS) & (values < -1 + 0.5 * (real.min() > 1))
+        suspect |= np.isin(values, _NEGATIVE_STAND_INS) & ((values != -1) | (real.min() > 1))
     suspect |= values == EPIC_STAND_IN
     if not suspect.any():
         return values
     options = {"missing": "Treat them as missing"}
     if EPIC_STAND_IN in values:
-        text = "9999999 stands for a result that is not a number. Export the text result, or confirm it as missing."
+        text = "9999999 stands for a result that is not a number. "
+        text += "Export the text result, or confirm it as missing."
     else:
-        text = f"These values look impossible{column.quote(suspect)}. Are they codes for a missing value?"
+        codes = ", ".join(f"{code:.0f}" for code in np.unique(values[suspect]))
+        text = f"These values look impossible: {codes}. Are they codes for a missing value?"
         options["keep"] = "They are real: keep them"
     if column.ask("impossible", text, options, suspect) == "keep":
         return values
@@ -174,12 +217,16 @@ def read_score(column: Reading) -> tuple[Array, str | None]:
     values, percent = parse(column)
     values, scale = _finite(column, values), column.spec.scale
     bare = ~percent & ~np.isnan(values)
-    if scale is None and ((values[bare] > 1) | (values[bare] < 0)).any():
-        scale = column.ask(  # type: ignore[assignment]
-            "scale",
-            f"The score runs from {np.nanmin(values):.3g} to {np.nanmax(values):.3g}. What is its scale?",
-            {"percent": "A percentage, from 0 to 100", "points": "Points or a marker, to be mapped to risk"},
-        )
+    beyond = ((values[bare] > 1) | (values[bare] < 0)).any()
+    if scale is None and (beyond or (percent.any() and values[bare].any())):
+        if beyond:
+            text = f"The score runs from {np.nanmin(values):.3g} to {np.nanmax(values):.3g}."
+            other = {"points": "Points or a marker, to be mapped to risk"}
+        else:
+            text = f"{column.count(percent):,} values have a % sign and {column.count(bare):,} have none."
+            other = {"probability": "Those with no sign are probabilities, from 0 to 1"}
+        options = {"percent": "A percentage, from 0 to 100"} | other
+        scale = column.ask("scale", f"{text} What is its scale?", options)  # type: ignore[assignment]
         if scale is None:
             return values, None
     if scale == "points":

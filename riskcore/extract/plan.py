@@ -49,7 +49,7 @@ class Column(Data):
     transform: Literal["none", "log", "spline"] = "none"
     missing: Literal["keep", "exclude"] = "keep"
     missing_label: str = "not recorded"
-    per: float | None = Field(None, gt=0)
+    per: float | None = Field(default=None, gt=0)
     bands: tuple[float, ...] = ()
     levels: tuple[str, ...] = ()
     yes: tuple[str, ...] = ()
@@ -77,8 +77,8 @@ class Condition(Data):
 
 class Split(Data):
     method: Literal["patient", "file-order", "date", "column", "none"] = "patient"
-    share: float = Field(0.35, gt=0, lt=1)
-    seed: int = Field(7, ge=0, lt=2**32)
+    share: float = Field(default=0.35, gt=0, lt=1)
+    seed: int = Field(default=7, ge=0, lt=2**32)
     held_out: Condition | None = None
 
     @model_validator(mode="after")
@@ -134,7 +134,7 @@ class Plan(Data):
     include: tuple[Condition, ...] = ()
     rules: tuple[Condition, ...] = ()
     copies: Literal["whole row", "plan columns"] = "whole row"
-    follow_up_days: int = Field(0, ge=0, le=36_500)
+    follow_up_days: int = Field(default=0, ge=0, le=36_500)
     extracted_on: datetime.date | None = None
     after: datetime.date | None = None
     split: Split = Split()

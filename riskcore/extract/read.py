@@ -20,7 +20,7 @@ from riskcore.problems import InputError, Problem
 
 _DAMAGE = (
     CalamineError, zipfile.BadZipFile, zlib.error, csv.Error, pa.ArrowException,
-    EOFError, OSError, ValueError, RuntimeError,
+    EOFError, OSError, OverflowError, ValueError, RuntimeError,
 )  # fmt: skip
 
 
@@ -30,7 +30,7 @@ def sheet_from_table(table: pa.Table) -> Sheet:
     for name, column in zip(table.column_names, table.columns, strict=True):
         if name in columns:
             raise InputError(Problem("2 columns have this name. Rename or delete all but one.", name))
-        if not pa.types.is_nested(column.type):
+        if not (pa.types.is_nested(column.type) or isinstance(column.type, pa.BaseExtensionType)):
             texts = pc.cast(column, pa.string()).fill_null("").combine_chunks().dictionary_encode()
             columns[name] = Cells.of(texts.dictionary, texts.indices.to_numpy())
     if not len(table):
@@ -41,7 +41,9 @@ def sheet_from_table(table: pa.Table) -> Sheet:
 def _read_parquet(content: bytes) -> Sheet:
     file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
     limits.check_table(file.metadata.num_rows, file.metadata.num_columns)
-    return sheet_from_table(file.read())
+    table = file.read()
+    table.validate(full=True)
+    return sheet_from_table(table)
 
 
 def read_extract(source: str | Path | bytes, name: str = "extract") -> Extract:
@@ -66,7 +68,10 @@ def read_extract(source: str | Path | bytes, name: str = "extract") -> Extract:
         raise InputError(
             "The file does not fit in this machine's memory. Export fewer columns or rows."
         ) from None
-    except _DAMAGE as error:
+    except BaseException as error:
+        # A panic in the workbook parser is a BaseException whose class cannot be imported.
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
+            raise
         if not isinstance(source, bytes):
             raise InputError(f"Cannot open {source}: {getattr(error, 'strerror', error)}.") from None
         # A parser's own message may quote a patient's row, so it is dropped.

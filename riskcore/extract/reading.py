@@ -1,5 +1,6 @@
 """What a converter needs while it reads one column: the texts, and a way to ask, refuse and note."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +11,8 @@ from riskcore.extract.plan import Column
 from riskcore.problems import Problem
 
 QUOTED = 12
+# One patient's rows can repeat a name or a remark a few times, but not this often.
+STOCK_PHRASE = 10
 
 
 @dataclass
@@ -40,7 +43,7 @@ class Reading:
     findings: Findings
 
     def count(self, mask: Array) -> int:
-        return int(self.cells.counts[mask].sum())
+        return int(self.cells.counts[mask].sum()) if mask.any() else 0
 
     def matching(self, pattern: str) -> Array:
         return matches(self.cells.texts, pattern)
@@ -55,7 +58,9 @@ class Reading:
         positions = np.flatnonzero(mask)
         spelled = zip(self.cells.counts[positions], self.cells.texts.take(positions).to_pylist(), strict=True)
         shown = [
-            f"“{text}” {count:,}" for count, text in sorted(spelled, reverse=True) if quotable(text, count)
+            f"“{text}” {count:,}"
+            for count, text in sorted(spelled, reverse=True)
+            if quotable(text, count) and (count >= STOCK_PHRASE or " " not in text)
         ]
         return f" ({', '.join(shown[:QUOTED])})" if shown else ""
 
@@ -97,4 +102,5 @@ class Reading:
 
 
 def quotable(text: str, count: int) -> bool:
-    return len(text) <= (40 if count >= 3 else 3)
+    """Whether a text is a code or a shared label, and so neither an identifier nor free text."""
+    return len(text) <= 3 or (count >= 3 and len(text) <= 40 and not re.search(r"\d{4}|@", text))

@@ -1,6 +1,7 @@
 """The spellings that have one meaning, in lower case."""
 
 import re
+import unicodedata
 
 
 def _words(text: str) -> frozenset[str]:
@@ -15,8 +16,10 @@ SYNONYMS = {
 }
 
 # Missing in any column. Excel's errors are matched by their shape, which every language shares.
-_BLANK = r"|null|\(null\)|<null>|\\n|<na>|na|n/a|n\.a\.|nan|nat|\?+|\.+|[-–—]+|\*.*|\(blank\)|err:\d+"
-BLANK = _BLANK + r"|#[^\d\s]\S*[!?]|#div/0!|#n/[advb]|#nv|#n\.v\.t\.|#saknas|#puuttuu|#н/д|#+"
+BLANK = (
+    r"|null|\(null\)|<null>|\\n|<na>|na|n/a|n\.a\.|nan|nat|\?+|\.+|[-–—]+|\(blank\)|\*+"
+    r"|\*(unspecified|unknown|deleted|not applicable)|err:\d+|#+|#[¡¿]?\pL[\pL/._]*(/0)?[!?]?"
+)
 # Missing where a number, a yes or no, an id or a date belongs; in a category these are levels.
 NO_RESULT = BLANK + (
     r"|none|nil|unknown|unk|missing|unspecified|nd|n/d|nk|n/k|not (done|run|recorded|known|available|measured"
@@ -25,6 +28,11 @@ NO_RESULT = BLANK + (
 )
 TOTAL = r"((grand|overall|sub|[^\d]+ )[ -]?)?totals?( [^\d]*)?:?|sum|summe|gesamt|average|mean|count|σ"
 RULE = r"[-=_+─ ]{2,}"
+INFINITE = r"[-+]?(inf|infinity|∞)"
+SYSTOLIC = r"systol|sbp|sys.?bp|bp.?sys|\bsys\b"
+UNKNOWN_CODES = _words("-1|-9|-99|9|99|999")
+# Units that a few cells may spell out without differing from the bare numbers around them.
+IMPLIED_UNITS = _words("%|bpm|mmhg|years")
 
 _SAME_UNIT = {
     "pg/ml": "ng/l", "ng/ml": "ug/l", "/min": "bpm", "beats/min": "bpm",
@@ -37,14 +45,18 @@ def unit_key(unit: str) -> str:
     return _SAME_UNIT.get(plain, plain)
 
 
+def _folded(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
 def header_key(name: str) -> str:
     """`Systolic BP` and `systolic_bp` are one name."""
-    return re.sub(r"[\W_]+", "", name.casefold()) or name
+    return re.sub(r"[\W_]+", "", _folded(name)) or name
 
 
 def label_key(text: str) -> str:
-    """`Male`, `male ` and `MALE` are one value, and so are `1` and `1.0`."""
-    return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", " ".join(text.casefold().split()))
+    """`Male`, `male ` and `MALE.` are one value, and so are `1` and `1.0`."""
+    return re.sub(r"^(-?\d+)[.,]0{1,2}$|(?<=\w)\.$", r"\1", _folded(text))
 
 
 def is_id_name(name: str) -> bool:

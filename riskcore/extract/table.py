@@ -4,7 +4,6 @@ import re
 from collections import Counter
 
 import numpy as np
-import pyarrow as pa
 from openpyxl.utils import get_column_letter
 
 from riskcore.estimate import Array
@@ -38,6 +37,37 @@ def find_header(head: list[list[str]]) -> int:
         if len(cells) > 2:
             break
     raise InputError(_NO_HEADER)
+
+
+def _is_patient(first: list[str], grid: list[Cells], header: int) -> bool:
+    """Whether the supposed header is a row of values. As column names they would be shown and saved."""
+    alike = 0
+    for text, cells in zip(first, grid, strict=True):
+        if not text:
+            continue
+        below = cells.codes[header + 1 : header + 1 + 10 * HEAD_ROWS]
+        repeated = (below == cells.codes[header]).sum() > len(below) / 20 + 1
+        if repeated and text != "y" and spellings.label_key(text) in spellings.YES | spellings.NO:
+            return True
+        shape = re.sub(r"\d+", r"\\d+", re.escape(text))
+        numbered = (
+            bool(re.search(r"\d{3}|^\d", text)) and matches(cells.texts.take(below[:20]), shape).sum() > 1
+        )
+        alike += repeated or numbered
+    return alike > max(1, sum(map(bool, first)) / 4)
+
+
+def _holds_units(columns: dict[str, Cells], row: int) -> bool:
+    """Whether a row is the header's second line: words found nowhere else, some of them above numbers."""
+    filled = [cells for cells in columns.values() if cells.at(np.array([row]))[0].as_py()]
+    above_numbers = False
+    for cells in filled:
+        texts = cells.texts.take(cells.codes[row : row + 10])
+        numeric = matches(texts, _NUMERIC)
+        if numeric[0] or (cells.codes == cells.codes[row]).sum() > 1:
+            return False
+        above_numbers |= bool(numeric.sum() > 5) and not matches(texts, spellings.NO_RESULT)[0]
+    return above_numbers
 
 
 def stray_cell(place: str) -> InputError:
@@ -90,15 +120,17 @@ def _named(
     grid: list[Cells], header: int, rows: Array, delimited: bool, notes: list[Note]
 ) -> dict[str, Cells]:
     names = [" ".join(cells.texts[cells.codes[header]].as_py().split()) for cells in grid]
-    for name, times in Counter(filter(None, names)).items():
-        if times > 1:
-            # Equal cells in a first row that its own columns repeat are values, and must not be quoted.
-            if grid[names.index(name)].counts[grid[names.index(name)].codes[header]] > len(rows) / 20 + 2:
-                raise InputError(_NO_HEADER)
-            raise InputError(Problem(f"{times} columns have this name. Rename or delete all but one.", name))
+    if _is_patient(names, grid, header):
+        raise InputError(_NO_HEADER)
+    twice = {name: times for name, times in Counter(filter(None, names)).items() if times > 1}
+    if twice:
+        remedy = "columns have this name. Rename or delete all but one."
+        raise InputError(*(Problem(f"{times} {remedy}", name) for name, times in twice.items()))
     last = max(position for position, name in enumerate(names) if name)
     for position, (name, cells) in enumerate(zip(names, grid, strict=True)):
-        used = rows[header:][cells.filled[header:]] if not name or position > last - 1 else rows
+        if name and position < last:
+            continue
+        used = rows[header:][cells.filled[header:]]
         if position > last and delimited and len(used):
             raise too_wide(used.tolist())
         gap = position - max((p for p in range(position) if names[p]), default=position)
@@ -132,11 +164,15 @@ def sheet_from(grid: list[Cells], rows: Array, *, delimiter: str = "") -> Sheet:
         if skipped := int(keep[positions].sum()):
             notes.append(Note("", f"{kind}, skipped", skipped))
         keep[positions] = False
+    if keep.any() and _holds_units(columns, first := int(keep.argmax())):
+        notes.append(Note("", "Row of units or labels under the header, skipped", 1))
+        keep[first] = False
     if not keep.any():
         raise InputError("The file has a header and no rows. Export it again with its data.")
     columns = {name: cells.take(keep) for name, cells in columns.items()}
-    if sum(pa.scalar(name) in cells.texts.slice(0, 20) for name, cells in columns.items()) > len(columns) / 4:
-        raise InputError(_NO_HEADER)
     if {int(rows[-1]), int(keep.sum())} & set(EXCEL_LAST_ROWS):
         notes.append(Note("", "Warning: the sheet ends at Excel's last row, so Excel may have cut it short"))
-    return Sheet(columns, rows[keep].astype(np.int32), notes, semicolons=delimiter == ";")
+    decimal_commas = delimiter == ";" or (
+        delimiter in ("\t", "|") and any(matches(c.texts[:50], r"\d+,\d\d?").any() for c in columns.values())
+    )
+    return Sheet(columns, rows[keep].astype(np.int32), notes, decimal_commas)

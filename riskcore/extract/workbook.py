@@ -2,18 +2,16 @@
 
 import datetime
 import io
-import re
-import zipfile
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from openpyxl.utils import column_index_from_string
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
 
 from riskcore import limits
 from riskcore.extract.cells import Cells, Sheet
+from riskcore.extract.footprint import check_archive, check_xls
 from riskcore.extract.spellings import header_key
 from riskcore.extract.table import sheet_from, stray_cell
 from riskcore.problems import InputError, Problem
@@ -21,12 +19,13 @@ from riskcore.problems import InputError, Problem
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 PROTECTED = "The workbook is password-protected. Save a copy without the password and use that."
 LONGEST_EXACT_INTEGER = 1e15
-SPARSE_CELLS = 2_000_000
 
 
 def _text(value: Any) -> str:
     if isinstance(value, float):
-        return str(int(value)) if value.is_integer() and abs(value) < LONGEST_EXACT_INTEGER else repr(value)
+        if abs(value) >= LONGEST_EXACT_INTEGER:
+            return f"{value:.15e}"  # so that an id which has lost its last digits is known for one
+        return str(int(value)) if value.is_integer() else repr(value)
     return value.isoformat() if isinstance(value, datetime.date) else str(value)
 
 
@@ -39,32 +38,15 @@ def _cells(values: np.ndarray) -> Cells:
     return Cells.of(merged.dictionary, merged.indices.to_numpy()[codes])
 
 
-def _check_archive(content: bytes) -> None:
-    """Refuse what would fill the memory: the parser lays out every cell up to the farthest one."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        unpacked = sum(part.file_size for part in archive.infolist())
-        limits.check(unpacked, limits.UNPACKED_BYTES, "bytes in the unpacked workbook", "Save it as CSV.")
-        for part in archive.infolist():
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", part.filename):
-                continue
-            with archive.open(part) as xml:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]{1,3})(\d+)"', xml.read(4096))
-            room = max(SPARSE_CELLS, part.file_size)
-            if corner and column_index_from_string(corner[1].decode()) * int(corner[2]) > room:
-                # Formatting alone also stretches the declared size, so look for cells with a value.
-                used = re.findall(rb'<c r="([A-Z]{1,3})(\d+)"[^>/]*><[vfi]', archive.read(part))
-                places = [(column_index_from_string(c.decode()), int(r), (c + r).decode()) for c, r in used]
-                if places and max(p[0] for p in places) * max(p[1] for p in places) > room:
-                    raise stray_cell(f"at {max(places, key=lambda p: p[0] * p[1])[2]}")
-
-
 def read_workbook(content: bytes) -> tuple[dict[str, Sheet], list[str], list[Problem]]:
     """The tables by sheet, the lines of the agreed plan, and the faults of the other sheets."""
     if content.startswith(ZIP):
-        _check_archive(content)
+        check_archive(content)
     elif "EncryptedPackage".encode("utf-16-le") in content:
         raise InputError(PROTECTED)
-    sheets, agreed_plan, faults = {}, [], []
+    else:
+        check_xls(content)
+    sheets, agreed_plan, faults, sizes = {}, [], [], {}
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for name in [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]:
@@ -75,12 +57,13 @@ def read_workbook(content: bytes) -> tuple[dict[str, Sheet], list[str], list[Pro
                 first = source.to_python(nrows=100)
                 if max(sum(cell != "" for cell in row) for row in first) <= limits.COLUMNS:
                     raise stray_cell(f"in column {source.end[1] + 1:,} of sheet “{name}”")
-            limits.check_table(source.height, source.width)
+            limits.check_table(source.height - 1, source.width)
             values = np.array(source.to_python(skip_empty_area=False, preserve_errors=True), object)
             lines = [_text(value) for value in values[:500, source.end[1] + 1 - source.width] if value != ""]
             if lines and header_key(lines[0]) == "analysisplan":
                 agreed_plan = lines[1:]
                 continue
+            sizes[name] = source.height * source.width
             try:
                 sheets[name] = sheet_from(
                     [_cells(column) for column in values.T], np.arange(1, len(values) + 1)
@@ -93,6 +76,7 @@ def read_workbook(content: bytes) -> tuple[dict[str, Sheet], list[str], list[Pro
         if "limit exceeded" in str(error):
             raise stray_cell("which Ctrl+End will find") from None
         raise
-    if not sheets:
-        raise InputError(*faults or ["The workbook is empty. Export it again with its data."])
+    # With its main sheet unreadable, a workbook must not be analysed on a lesser one.
+    if not sheets or max(sizes, key=lambda name: sizes[name]) not in sheets:
+        raise InputError(*faults or [Problem("The workbook is empty. Export it again with its data.")])
     return sheets, agreed_plan, faults
