@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from riskcore.estimate import HIDDEN, Array, Estimate, disclose, normal, wilson
+from riskcore.estimate import HIDDEN, Array, Estimate, Z, disclose, normal, wilson
 from riskcore.problems import InputError
 from riskcore.sample import Sample
 
@@ -90,10 +90,8 @@ class Tally:
             return np.zeros((size, 8, 8))
         rows = np.flatnonzero(np.bincount(patient)[patient] > 1)
         entries = np.concatenate([entry[rows] for entry in self._entries.values()])
-        owners = np.tile(patient[rows], len(self._entries))
-        steps = csr_array(
-            (np.ones(len(entries)), (owners, entries)), shape=(patient.max(initial=0) + 1, 8 * size + 8)
-        )
+        owners = np.tile(np.unique(patient[rows], return_inverse=True)[1], len(self._entries))
+        steps = csr_array((np.ones(len(entries)), (owners, entries)), shape=(len(rows) + 1, 8 * size + 8))
         products = (steps.T @ steps).tocoo()
         start = (
             np.maximum(products.row // 8, products.col // 8) * 64 + products.row % 8 * 8 + products.col % 8
@@ -139,9 +137,18 @@ class Tally:
     def net_benefit(self, admitted: Array = ADMITTED, *, over: Array = ~ALL) -> Estimate:
         """Of the strategy that admits these cells, less that of the strategy `over`."""
         more, fewer, cost = admitted & ~over, over & ~admitted, 1 / self.ratios
-        return self.per_row(
+        found = self.per_row(
             (more & EVENT, 1), (more & ~EVENT, -cost), (fewer & EVENT, -1), (fewer & ~EVENT, cost)
         )
+        return self._over_all(found, fewer) if over.all() else found
+
+    def _over_all(self, gain: Estimate, home: Array) -> Estimate:
+        """This gain rests on the few events sent home, often none, so it takes their Wilson limits."""
+        share, missed, cost = self.rate(home), self.rate(EVENT, home), 1 / self.ratios
+        from_share = Z * share.error * (cost - (1 + cost) * missed.estimate)
+        from_missed = share.estimate * (1 + cost) * (np.array([missed.upper, missed.lower]) - missed.estimate)
+        down, up = np.where(share.estimate == 0, 0, np.hypot(from_share, from_missed))
+        return gain._replace(lower=gain.estimate - down, upper=gain.estimate + up)
 
     def avoided(self, admitted: Array = ADMITTED) -> Estimate:
         """Net admissions avoided for each row, against admitting all."""

@@ -34,10 +34,11 @@ def _coefficient(sample: Sample, fit: Fit | None, position: int) -> Estimate:
     return normal(float(fit.coefficients[position]), error).coarse(sample.rounded)
 
 
-def observed_over_expected(sample: Sample) -> Estimate:
+def observed_over_expected(sample: Sample, rate: Estimate | None = None) -> Estimate:
+    """`rate` is the sample's event rate, where the caller has already counted it."""
     if not sample.risk.any():
         return unknown("no events are expected")
-    return unknown(HIDDEN) if sample.hidden else event_rate(sample).times(1 / sample.risk.mean())
+    return unknown(HIDDEN) if sample.hidden else (rate or event_rate(sample)).times(1 / sample.risk.mean())
 
 
 def level_and_slope(sample: Sample) -> dict[str, Estimate]:

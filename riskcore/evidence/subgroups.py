@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.special import ndtr, xlogy
 
 from riskcore.analysis import Analysis, remembered
-from riskcore.decision.tally import ADMITTED, CAUGHT, EVENT, MISSED, OTHER, event_rate, tally_at
+from riskcore.decision.tally import ADMITTED, CAUGHT, EVENT, MISSED, OTHER, tally_at
 from riskcore.estimate import Array, standard_error
 from riskcore.evidence.calibration import observed_over_expected
 from riskcore.evidence.discrimination import auc
@@ -79,10 +79,11 @@ def subgroups(analysis: Analysis, ratio: float, shift: float = 0.0) -> pd.DataFr
     for _, _, mask in _with_everyone(analysis):
         part = sample.take(mask)
         tally = tally_at(part, ratio)
+        rate = tally.rate(EVENT).at(0)
         estimates = columns(
-            event_rate=event_rate(part),
+            event_rate=rate,
             events_among_sent_home=tally.rate(EVENT, ~ADMITTED).at(0),
-            oe_ratio=observed_over_expected(part),
+            oe_ratio=observed_over_expected(part, rate),
             net_benefit=tally.net_benefit().at(0),
         )
         rows.append({"admitted": tally.count(ADMITTED)[0], "missed": tally.count(MISSED)[0], **estimates})

@@ -89,7 +89,6 @@ def test_cells_and_paired_clustered_errors_equal_a_loop(rows):
         for found, values in [
             (tally.net_benefit(), worth * own),
             (tally.net_benefit(over=OTHER), worth * moved),
-            (tally.avoided(), ratio * worth * (own - 1.0)),
             (tally.change(), moved),
             (tally.change(EVENT), moved * outcome),
         ]:
@@ -126,6 +125,21 @@ def test_repeating_each_patients_row_narrows_no_interval():
     thrice = [np.repeat(part, 3) for part in (rows.outcome, rows.risk, np.arange(200))]
     once, again = decision_curve(rows.outcome, rows.risk), decision_curve(*thrice[:2], patient=thrice[2])
     pd.testing.assert_frame_equal(once.filter(regex="lower|upper"), again.filter(regex="lower|upper"))
+
+
+def test_the_gain_on_admitting_all_is_in_doubt_when_few_are_sent_home_without_an_event():
+    rows = Sample.of(np.arange(1000) < 40, np.repeat([0.1, 0.005], [950, 50]))
+    tally = Tally(rows, np.array([100, 400.0]))
+    most_missed = 50 * proportion_confint(0, 50, method="wilson")[1]
+    assert tally.avoided().at(0)[:2] == approx((0.05, (50 - 101 * most_missed) / 1000), abs=1e-3)
+    assert tally.avoided().at(1)[:3] == (0, 0, 0)
+
+
+def test_the_gain_on_admitting_all_has_the_usual_error_in_a_large_sample():
+    rows = sample(50_000)
+    values = np.where(rows.outcome, -4, 1) * (rows.risk < 0.2)
+    found = tally_at(rows, 4).avoided().at(0)
+    assert (found.estimate, found.error) == approx((values.mean(), values.std() / 50_000**0.5), rel=0.01)
 
 
 def test_a_rate_among_nobody_says_why():

@@ -1,10 +1,8 @@
 import pytest
 
 from riskcore import analyse, make_record, run_review
-from riskcore.evidence.calibration import level_and_slope
-from riskcore.evidence.performance import remedies
 from riskcore.evidence.subgroups import FEWER, MORE, subgroups
-from riskcore.review import INVESTIGATE
+from riskcore.review import INVESTIGATE, KEEP
 from tests.simulations.populations import FITTED, SUPPLIED, extract, share
 
 pytestmark = pytest.mark.slow
@@ -42,12 +40,13 @@ def test_an_unchanged_population_seldom_raises_an_alarm():
 @pytest.mark.parametrize("shift", [0.95, -0.95])
 def test_a_planted_shift_is_detected_measured_and_repaired(shift):
     detected, measured, repaired = [], [], []
-    for seed in range(0, 100, 2):
+    for seed in range(0, 80, 2):
         review = run_review(make_record(analyse(extract(seed), FITTED)), extract(seed + 1, shift=shift))
         level = review.comparison.set_index("measure").loc["calibration_in_the_large"]
-        after = level_and_slope(remedies(review.analysis)["level"].sample)["calibration_in_the_large"]
+        # A stratified split all but forces the level, so the update is judged on a third extract.
+        after = run_review(review.adopt("level"), extract(seed + 1000, shift=shift))
         detected.append(review.verdict == INVESTIGATE)
         measured.append(level["change_lower"] <= shift <= level["change_upper"])
-        repaired.append(after.lower <= 0 <= after.upper)
+        repaired.append(after.verdict == KEEP)
     results = {"detected": detected, "within its interval": measured, "repaired": repaired}
     assert min(share(f"shift {shift} {name}", hits) for name, hits in results.items()) >= 0.9

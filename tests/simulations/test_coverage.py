@@ -20,6 +20,7 @@ def truth():
         "calibration_in_the_large": 0,
         "oe_ratio": 1,
         "net_benefit": np.maximum(risk - (1 - risk) / RATIO, 0).mean(),
+        "avoided at 150": np.maximum(1 - risk - 150 * risk, 0).mean(),
     }
 
 
@@ -33,6 +34,7 @@ def test_intervals_cover_the_truth_93_to_97_times_in_100(returning):
             "auc": auc(rows),
             "net_benefit": tally_at(rows, RATIO).net_benefit().at(0),
         }
+        found["avoided at 150"] = tally_at(rows, 150).avoided().at(0)
         for name, value in known.items():
             covered[name].append(found[name].lower <= value <= found[name].upper)
     coverage = {name: share(f"{name}, re-attendances {returning}", hits) for name, hits in covered.items()}
