@@ -151,8 +151,9 @@ class Plan(Data):
         for name in filter(None, roles):
             if roles.count(name) > 1:
                 raise ValueError(f"“{name}” has two roles, and may have only one")
-        for name in [*self.subgroups, *(condition.column for condition in self.conditions), self.practice]:
-            if name and name in (self.outcome, self.id, self.date):
+        selecting = [*self.subgroups, *(condition.column for condition in self.conditions), self.practice]
+        for name in filter(None, selecting):
+            if name in (self.outcome, self.id, self.date):
                 raise ValueError(f"“{name}” is the outcome, id or date, so it cannot also select rows")
         if self.evaluate not in (None, *self.scores):
             raise ValueError("`evaluate` must name one of the scores")

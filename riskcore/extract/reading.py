@@ -103,4 +103,5 @@ class Reading:
 
 def quotable(text: str, count: int) -> bool:
     """Whether a text is a code or a shared label, and so neither an identifier nor free text."""
-    return len(text) <= 3 or (count >= 3 and len(text) <= 40 and not re.search(r"\d{4}|@", text))
+    fewest = STOCK_PHRASE if re.search(r"\d{4}|@", text) else 3
+    return len(text) <= (40 if count >= fewest else 3)

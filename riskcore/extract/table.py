@@ -41,11 +41,14 @@ def find_header(head: list[list[str]]) -> int:
 
 def _is_patient(first: list[str], grid: list[Cells], header: int) -> bool:
     """Whether the supposed header is a row of values. As column names they would be shown and saved."""
+    rows = np.arange(header + 1, min(header + 10 * HEAD_ROWS, len(grid[0].codes)))
+    # A header that is repeated on every page says nothing either way.
+    rows = rows[np.any([cells.codes[rows] != cells.codes[header] for cells in grid], axis=0)]
     alike = 0
     for text, cells in zip(first, grid, strict=True):
         if not text:
             continue
-        below = cells.codes[header + 1 : header + 1 + 10 * HEAD_ROWS]
+        below = cells.codes[rows]
         repeated = (below == cells.codes[header]).sum() > len(below) / 20 + 1
         if repeated and text != "y" and spellings.label_key(text) in spellings.YES | spellings.NO:
             return True
@@ -81,8 +84,11 @@ def _clutter(columns: dict[str, Cells], filled: Array) -> dict[str, Array]:
     cells = list(columns.values())
     # Clutter announces itself in its first filled cell, so only those are searched.
     first = np.full(len(filled), -1, np.int16)
-    for position in reversed(range(len(cells))):
-        first[cells[position].filled] = position
+    unplaced = filled > 0
+    for position, column in enumerate(cells):
+        if unplaced.any():
+            first[unplaced & column.filled] = position
+            unplaced &= first < 0
     found: dict[str, list[Array]] = {"Repeated headers": [], "Ruled lines": [], "Total rows": [], "Notes": []}
     last_full = np.flatnonzero(filled > 1).max(initial=-1)
 

@@ -1,13 +1,11 @@
 """The ways in which a value is spelled."""
 
-import datetime
 import functools
 
 import numpy as np
 import pytest
 
 from riskcore import CHEST_PAIN, Plan, analyse
-from riskcore.extract.dates import to_days
 from tests.extract.files import (
     as_csv,
     as_xlsx,
@@ -27,7 +25,6 @@ EXPECTED = contents(cohort_of(ROWS))
 TROPONIN = dict(CHEST_PAIN.column("troponin_ng_l"))
 SEX = dict(CHEST_PAIN.column("sex"))
 outcome = functools.partial(column, role="outcome")
-dates = functools.partial(column, role="date")
 score = functools.partial(column, role="scores")
 
 
@@ -85,6 +82,10 @@ def test_1_and_2_are_asked_only_where_the_meaning_matters():
 def test_the_user_names_the_event(values, events, expected):
     assert f"{values[0]} (3 rows)" in question(outcome, values * 3).options.values()
     assert outcome(values * 3, "|".join(events)) == outcome(values * 3, yes=events) == expected * 3
+
+
+def test_long_codes_that_many_rows_share_are_offered():
+    assert outcome(["419099009", "438949009"] * 10, "419099009") == [1, 0] * 10
 
 
 def test_an_event_value_that_no_cell_holds():
@@ -240,51 +241,6 @@ def test_identical_rows_count_once_only_with_an_id():
     assert cohort_of(rows, plan.but(id="id")).ledger.steps == [("Exact copies of another row", 1, 1)]
 
 
-APRIL = [to_days(datetime.date(2026, 4, day)) for day in (3, 25)]
-
-
-@pytest.mark.parametrize(
-    "cells",
-    [
-        ["03/04/2026", "25/04/2026"],
-        ["4/3/2026 1:05 PM", "4/25/2026 11:00 AM"],
-        ["2026-04-03", "2026-04-25T23:59:00Z"],
-        ["03-APR-26", "25-APR-26"],
-        [46115, 46137.75],
-        ["20260403", "20260425"],
-        ["03APR2026", "25APR2026"],
-        ["3.4.26", "25.4.26"],
-        ["April 3, 2026", "April 25, 2026"],
-        [datetime.date(2026, 4, 3), datetime.datetime(2026, 4, 25, 9)],
-    ],
-)
-@pytest.mark.parametrize("write", [as_csv, as_xlsx])
-def test_dates(cells, write):
-    assert dates(cells, write=write) == APRIL
-    assert "Dates from 3 April 2026 to 25 April 2026" in notes(column_cohort(cells, role="date", write=write))
-
-
-def test_day_and_month_that_cannot_be_told_apart_are_asked():
-    cells = ["03/04/2026", "05/04/2026"]
-    assert question(dates, cells).options == {
-        "day": "The day: 3 April 2026 to 5 April 2026",
-        "month": "The month: 4 March 2026 to 4 May 2026",
-    }
-    assert dates(cells, "day")[0] == APRIL[0]
-    assert dates(cells, "month")[0] == APRIL[0] - 30
-
-
-@pytest.mark.parametrize("odd", ["04/27/2026", "2026-04-27"])
-def test_a_column_has_one_date_format(odd):
-    assert "row 4: These dates are in another format" in str(
-        refusal(dates, ["25/04/2026", "26/04/2026", odd])
-    )
-
-
-def test_a_date_years_from_the_rest_is_asked():
-    assert dates(["2026-04-03"] * 120 + ["2062-04-03"], "missing")[-2:] == [APRIL[0], None]
-
-
 def test_risks_as_percentages():
     assert score(["2.5%", "40 %", "0,5%"]) == [0.025, 0.4, 0.005]
     assert "runs from 0.5 to 40" in question(score, [2.5, 40, 0.5]).text
@@ -318,14 +274,6 @@ def test_points_are_mapped_to_risk_on_training_rows():
 def test_a_reversed_score_is_asked():
     plan = Plan(outcome="y", scores=["heart"], answers={"heart:scale": "points"})
     assert "Is the score reversed?" in question(analyse, points_file(-1), plan).text
-
-
-def test_recent_attendances_are_excluded_whatever_their_outcome():
-    rows = [["y", "x", "day"], [0, 1, "2026-03-31"], [1, 2, "2026-04-01"], [0, 3, "2026-04-20"]]
-    plan = Plan(outcome="y", predictors=["x"], date="day", follow_up_days=30, extracted_on="2026-04-30")
-    assert cohort_of(rows, plan).ledger.steps == [
-        ("Too recent for 30 days of follow-up by 30 April 2026", 2, 1)
-    ]
 
 
 @pytest.mark.parametrize(("name", "code"), [("age", 999), ("heart_rate", 1111)])

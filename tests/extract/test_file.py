@@ -108,6 +108,10 @@ CLUTTER = {
     "title": ([["Chest pain audit"], ["Run by:", "Informatics"], [], *ROWS], "Rows above the header"),
     "empty rows": ([*ROWS[:5], [], [None] * 14, *ROWS[5:]], "Empty rows"),
     "header again": ([*ROWS[:50], HEADER, *ROWS[50:]], "Repeated headers"),
+    "header on each page": (
+        [row for at in range(0, 120, 10) for row in [HEADER, *BODY[at : at + 10]]],
+        "Repeated headers",
+    ),
     "rule": ([HEADER, ["-----"] * 14, *BODY], "Ruled lines"),
     "total": ([*ROWS, TOTAL], "Total rows"),
     "grand total": ([*ROWS, ["Grand Total:", *TOTAL[1:]]], "Total rows"),

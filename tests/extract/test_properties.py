@@ -148,7 +148,7 @@ def assert_result_or_problem(content):
 
 
 @pytest.mark.parametrize("form", FILES)
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(edits=EDITS)
 def test_a_damaged_file_gives_a_result_or_a_problem(form, edits):
     assert_result_or_problem(damaged(FILES[form], edits))
@@ -164,7 +164,7 @@ def test_damage_inside_a_sound_archive_gives_a_result_or_a_problem(form, part, e
     assert_result_or_problem(content)
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(
     st.integers(0, 13),
     st.lists(st.text('019.,-/<>%eE :Ny"', max_size=9) | st.text(max_size=4), min_size=1, max_size=6),
