@@ -18,7 +18,7 @@ with widgets.working():
             with place:
                 widgets.chart(subgroups.forest(analysis, view, measure), measure)
         widgets.note(
-            "The dashed line is everyone. ▲ and ▼ mark more and fewer events than predicted, beyond chance."
+            "The dashed line is everyone. ▲ and ▼ mark more and fewer events than predicted, beyond chance; ▶ is off the scale."
         )
 
         if (box := widgets.detail("The table")).open:

@@ -54,11 +54,17 @@ def _use_costs(desk: Desk) -> None:
 def header(*, controls: bool = True) -> tuple[Desk, Analysis]:
     desk, analysis = session.desk(), session.analysis()
     with st.container(horizontal=True, vertical_alignment="center", key="header"):
-        st.html(part("status", analysis.extract.name, analysis.extract.synthetic, source.status(analysis)))
+        details = source.status(analysis)
+        if controls:
+            details += f" · ratio {desk.meeting.ratio:.4g}" + " · B is simulated" * desk.show_b
+        st.html(part("status", analysis.extract.name, analysis.extract.synthetic, details))
         if controls:
             widgets.kept(st.toggle, "Show model B", desk.show_b, partial(setattr, desk, "show_b"))
-            label = f"Ratio {desk.meeting.ratio:.4g}"
-            if (box := st.popover(label, icon=":material/tune:", key="adjust", size="small", on_change="rerun")).open:
+            if (
+                box := st.popover(
+                    "Adjust", icon=":material/tune:", key="adjust", size="small", on_change="rerun"
+                )
+            ).open:
                 with box:
                     _adjust(desk)
             st.page_link("pages/data.py", label="Upload an extract", icon=":material/upload:")

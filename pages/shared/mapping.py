@@ -42,7 +42,7 @@ def _event_values(sheet: Sheet, outcome: str | None, spec: Column, key: str) -> 
     usual = set(options) <= YES | NO
     known = [v for v in options if v in map(label_key, spec.yes) or (usual and not spec.yes and v in YES)]
     events = st.multiselect(
-        "Value that means the event", options, known, options.__getitem__, key=f"{key}-{outcome}"
+        "Value that means the event", options, known, options.__getitem__, key=f"{key}-event-{outcome}"
     )
     if usual and set(events) == set(options) & YES:
         return spec.but(yes=[], no=[])

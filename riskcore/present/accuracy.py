@@ -64,12 +64,16 @@ def ranking_chart(analysis: Analysis, view: View, precision: bool) -> Chart:
     x, y = ("sensitivity", "ppv") if precision else ("false_positive_rate", "sensitivity")
     chance = [event_rate(analysis.sample).estimate] * 2 if precision else [0, 1]
     traces = [draw.line(curves[x], curves[y], look, 2 if shift else 4) for look, shift in view.models]
-    traces.append(draw.line([0, 1], chance, draw.GUIDE.named("Chance"), 1.5))
+    traces.append(draw.line([0, 1], chance, draw.GUIDE, 1.5))
     for look, shift in view.models:
         point = _at(analysis, view.ratio, shift)
         share, low, high, _ = point["specificity"]
         point["false_positive_rate"] = Estimate(1 - share, 1 - high, 1 - low)
-        traces.append(draw.dots(point[x], point[y], look.named("" if shift else "Your threshold"), 14))
+        marker = draw.dots(point[x], point[y], look.named(""), 14)
+        place = "top left" if precision else "bottom right"
+        traces.append(
+            marker | ({} if shift else {"mode": "markers+text", "text": " Chosen ", "textposition": place})
+        )
     acted = analysis.plan.wording.acted
     titles = {
         "sensitivity": "Events caught (sensitivity)",
@@ -85,7 +89,7 @@ def ranking_chart(analysis: Analysis, view: View, precision: bool) -> Chart:
     return Chart(
         title,
         f"{title}, with the current threshold marked.",
-        draw.figure(traces, next(axes), next(axes), 410),
+        draw.figure(traces, next(axes), next(axes), 430, showlegend=True),
     )
 
 
@@ -112,8 +116,8 @@ def confusion_table(analysis: Analysis, view: View) -> f.Table:
     for look, shift in view.models:
         tally, prefix = _tally(analysis, view.ratio, shift), f"{look.name}: " if view.shift else ""
         for side, event, none, names in [
-            (words.acted, CAUGHT, UNNECESSARY, ("caught", "unnecessarily")),
-            (words.spared, MISSED, SAFE, ("missed", "safely")),
+            (words.acted, CAUGHT, UNNECESSARY, ("caught", f"unnecessary {words.actions}")),
+            (words.spared, MISSED, SAFE, ("missed", f"safely {words.spared}")),
         ]:
             table.append(
                 {

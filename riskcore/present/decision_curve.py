@@ -39,7 +39,9 @@ def curve_chart(analysis: Analysis, swept: Sweep, avoided: bool = False) -> draw
     ]
     series = [(draw.B.named("B"), swept.b, ADMITTED)] if swept.b else []
     for at, (name, model) in enumerate((n, m) for n, m in analysis.models.items() if n != analysis.plan.lead):
-        look = draw.Look(analysis.plan.label(name)[:14], draw.OTHERS[at % 4], ["longdash", "longdashdot"][at % 2])
+        look = draw.Look(
+            analysis.plan.label(name)[:14], draw.OTHERS[at % 4], ["longdash", "longdashdot"][at % 2]
+        )
         series.append((look, Tally(analysis.sample_of(model), swept.ratios), ADMITTED))
     if swept.practice:
         series.append((draw.Look("Today", draw.PRACTICE, "dashdot"), swept.practice, OTHER))
@@ -49,16 +51,11 @@ def curve_chart(analysis: Analysis, swept: Sweep, avoided: bool = False) -> draw
     ]
     traces += [draw.line(x, per_thousand(t, avoided, cells).estimate, look, 2) for look, t, cells in series]
 
-    top = (
-        1000.0
-        if avoided
-        else max(1080 * float(np.nan_to_num(analysis.sample.events / analysis.sample.size)), 1)
-    )
+    top = 1000.0 if avoided else max(float(np.nan_to_num(own.upper).max()), 1.0)
     fixed = {"range": [0, 1], "automargin": False, "positions": along_slider(TICKS)}
-    below = draw.named_axis([str(tick) for tick in TICKS],  **fixed)
+    below = draw.named_axis([str(tick) for tick in TICKS], **fixed)
     above = draw.named_axis(
         [f"{100 * t:.2g}%" for t in threshold_at(TICKS)],
-        
         overlaying="x",
         side="top",
         **fixed,
@@ -74,7 +71,7 @@ def curve_chart(analysis: Analysis, swept: Sweep, avoided: bool = False) -> draw
         xaxis2=above | {"showgrid": False},
         margin=MARGIN | {"autoexpand": False},
         legend={"x": 1.01, "y": 0.5, "traceorder": "normal"},
- annotations=[_axis_name("Risk threshold", 1, "bottom"), _axis_name("Cost ratio", 0, "top")],
+        annotations=[_axis_name("Risk threshold", 1, "bottom"), _axis_name("Cost ratio", 0, "top")],
         hovermode=False,
     )
     return draw.Chart(

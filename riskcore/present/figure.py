@@ -25,7 +25,7 @@ class Look(NamedTuple):
 
 
 A = Look("Model A", "#2b7bd9")
-B = Look("Model B (simulated)", "#d9690f", "dash", "diamond")
+B = Look("Model B", "#d9690f", "dash", "diamond")
 GUIDE = Look("", GREY, "dot", "square-open")
 EVENTS = Look("", ALERT, "solid", "x")
 
@@ -147,7 +147,6 @@ def forest(
     series: list[tuple[Look, Estimate]],
     x: dict[str, Any],
     guide: float,
-    guide_label: str = "",
 ) -> dict[str, Any]:
     rows = np.arange(len(labels))
     gaps = (np.arange(len(series)) - (len(series) - 1) / 2) * 0.3
@@ -155,6 +154,15 @@ def forest(
         dots(value, rows + gap, look if len(series) > 1 else look.named(""), hoverinfo="x")
         for gap, (look, value) in zip(gaps, series, strict=True)
     ]
-    y = named_axis(labels, range=[len(labels) - 0.4, -1.2 if guide_label else -0.6], showgrid=True)
-    shapes = [upright(float(guide), guide_label)] if np.isfinite(guide) else []
-    return figure(traces, x, y, max(220, 70 + (20 if len(labels) > 12 else 32) * len(labels)), shapes=shapes)
+    for gap, (look, value) in zip(gaps, series, strict=True) if "range" in x else []:
+        beyond = rows[value.estimate > x["range"][1]]
+        traces.append(
+            dots(
+                0 * beyond + 0.99 * x["range"][1],
+                beyond + gap,
+                Look("", look.colour, symbol="triangle-right"),
+            )
+        )
+    y = named_axis(labels, range=[len(labels) - 0.4, -0.6], showgrid=True)
+    shapes = [upright(float(guide))] if np.isfinite(guide) else []
+    return figure(traces, x, y, max(220, 70 + (22 if len(labels) > 12 else 34) * len(labels)), shapes=shapes)

@@ -8,6 +8,7 @@ from riskcore.decision.curve import chance_of_being_best
 from riskcore.estimate import disclose
 from riskcore.evidence import effects, performance, validation
 from riskcore.evidence.sample_size import sample_size
+from riskcore.extract.plan import Column
 from riskcore.model.model import Term
 from riskcore.present import figure as draw
 from riskcore.present import formats as f
@@ -110,48 +111,47 @@ def risk_chart(analysis: Analysis, view: View, name: str) -> Chart:
     return Chart("", f"Predicted risk and observed event rates along {label}.", figure)
 
 
-def _term(term: Term, analysis: Analysis) -> tuple[str, str]:
-    """How to compute a term from the file's own column, and what stands in where that is missing."""
-    spec, name = analysis.plan.column(term.column), term.column
-    forms = {
-        "linear": f"1 if {name} is yes, else 0"
-        if spec.kind == "yes_no"
-        else f"{name} {spec.unit and f'in {spec.unit}'}",
-        "log": f"ln(1 + {name})",
+def _formula(term: Term, spec: Column) -> str:
+    """How to compute a term from the file's own column."""
+    name, knots = term.column, ", ".join(f"{knot:.10g}" for knot in term.knots)
+    plain = f"{name} in {spec.unit}" if spec.unit else name
+    return {
+        "linear": f"1 if {name} is yes, else 0" if spec.kind == "yes_no" else plain,
+        "log": f"ln(1 + {plain})",
         "logit": f"ln({name} / (1 − {name}))",
-        "spline": f"spline term {term.index + 1} of {name}, knots {', '.join(f'{knot:.10g}' for knot in term.knots)}",
+        "spline": f"spline term {term.index + 1} of {name}, knots {knots}",
         "level": f"1 if {name} is {term.level}, else 0",
         "missing": f"1 if {name} is missing, else 0",
-    }
-    if term.form in ("missing", "logit") or spec.missing == "exclude":
-        return forms[term.form], ""
-    # The fill of a yes or a level is its exact training share, which would give a count back.
-    return forms[
-        term.form
-    ], f"{term.fill:.2f}" if analysis.rounded and spec.kind != "number" else f"{term.fill:.10g}"
+    }[term.form]
+
+
+def _in_full(value: float) -> str:
+    return f.HIDDEN if np.isnan(value) else f"{value:.10g}"
 
 
 def equation_table(analysis: Analysis) -> f.Table:
-    terms = [("Intercept", ""), *(_term(term, analysis) for term in analysis.model.terms)]
-    return [
-        {
-            "Term": term,
-            "Value if missing": fill,
-            "Coefficient": f"{size.estimate:.10g}",
-            "Interval": f.span(size, f.short),
-        }
-        for (term, fill), size in zip(
-            terms, f.each(estimate_in(effects.equation(analysis), "coefficient")), strict=True
+    table = []
+    for term, row in zip(
+        [None, *analysis.model.terms], effects.equation(analysis).to_dict("records"), strict=True
+    ):
+        spec = analysis.plan.column(row["column"])
+        filled = term and term.form not in ("missing", "logit") and spec.missing == "keep"
+        table.append(
+            {
+                "Term": _formula(term, spec) if term else "Intercept",
+                "Value if missing": _in_full(row["fill"]) if filled else "",
+                "Coefficient": _in_full(row["coefficient"]),
+                "Interval": f.span(estimate_in(row, "coefficient"), f.short),
+            }
         )
-    ]
+    return table
 
 
 def equation_note(analysis: Analysis) -> str:
-    spline = any(term.form == "spline" for term in analysis.model.terms)
-    return (
-        "Risk = 1 / (1 + exp(−S)), where S is the sum of each term times its coefficient. "
-        + SPLINE_NOTE * spline
-    )
+    note = "Risk = 1 / (1 + exp(−S)), where S is the sum of each term times its coefficient. "
+    if analysis.rounded:
+        note += "Terms that rest on few events are hidden; the restricted copy has the full equation. "
+    return note + SPLINE_NOTE * any(term.form == "spline" for term in analysis.model.terms)
 
 
 def decoy_table(analysis: Analysis) -> f.Table:

@@ -75,11 +75,8 @@ def forest(analysis: Analysis, view: View, measure: str) -> Chart:
     ]
     axis = draw.axis()
     if measure in ("events_among_sent_home", "oe_ratio"):
-        # A tiny group's interval would squash all the others, so the axis follows the estimates.
-        top = (
-            2 * max(table[measure].fillna(0).max() for _, table in tables)
-            or first[f"{measure}_upper"].fillna(0.01).max()
-        )
+        # A tiny group would squash all the others, so the axis follows model A's estimates.
+        top = 2 * first[measure].fillna(0).max() or first[f"{measure}_upper"].fillna(0.01).max()
         axis = (draw.axis if measure == "oe_ratio" else draw.share_axis)("", range=[-0.02 * top, float(top)])
     figure = draw.forest(names, series, axis, series[0][1].estimate[0])
     return Chart(

@@ -37,8 +37,8 @@ function iconPatterns(canvas, cell) {
 function layOutIcons(canvas) {
   if (!canvas.clientWidth || !canvas.clientHeight) return;
   const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.floor(side * devicePixelRatio));
-  const cellFor = (columns) => Math.floor(Math.min(width / columns, (height * columns) / 1000));
-  const columns = [25, 40, 50, 100].reduce((best, next) => (cellFor(next) > cellFor(best) ? next : best));
+  const cellFor = (columns) => Math.floor(Math.min(width / columns, height / Math.ceil(1000 / columns)));
+  const columns = [40, 50, 25, 100, 32, 36, 28].reduce((best, next) => (cellFor(next) > cellFor(best) ? next : best));
   const cell = Math.max(cellFor(columns), 1);
   Object.assign(canvas, { width, height });
   canvas.grid = { columns, cell, patterns: iconPatterns(canvas, cell) };

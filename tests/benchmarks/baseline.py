@@ -1,0 +1,112 @@
+"""What a capable analyst would write for the same figures, without intervals.
+
+As a script: baseline.py EXTRACT PLAN.json
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+from dcurves import dca
+from scipy.special import expit, logit
+from sklearn import metrics
+from sklearn.calibration import calibration_curve
+from sklearn.model_selection import RepeatedStratifiedKFold, train_test_split
+
+THRESHOLDS = (1 / (1 + np.geomspace(1, 500, 200))).tolist()
+
+
+def prepare(path, plan):
+    rows = pd.read_excel(path) if str(path).endswith("xlsx") else pd.read_csv(path)
+    if plan["id"]:
+        rows = rows.drop_duplicates()
+        if not pd.api.types.is_numeric_dtype(rows.heart_rate):
+            text = rows.troponin_ng_l
+            value = pd.to_numeric(text.str.lstrip("<"), errors="coerce")
+            rows["troponin_ng_l"] = value.where(~text.str.startswith("<"), value / 2)
+            rows["heart_rate"] = rows.heart_rate.str.removesuffix(" bpm").astype(int)
+        rows = rows[(rows.systolic_bp > 0) & (rows.heart_rate < 999)]
+    x = pd.get_dummies(rows[plan["predictors"]], drop_first=True, dtype=float)
+    if plan["id"]:
+        x = x.assign(troponin_ng_l=np.log1p(x.troponin_ng_l), not_run=x.troponin_ng_l.isna() * 1.0)
+    return rows, sm.add_constant(x), rows[plan["outcome"]]
+
+
+def fit_and_predict(x_train, y_train, x_test):
+    fill = x_train.median()
+    model = sm.Logit(y_train, x_train.fillna(fill)).fit(disp=0)
+    return model, model.predict(x_test.fillna(fill))
+
+
+def judge(y, risk):
+    lp = logit(risk)
+    return {
+        "auc": metrics.roc_auc_score(y, risk),
+        "brier": metrics.brier_score_loss(y, risk),
+        "oe": y.mean() / risk.mean(),
+        "slope": sm.Logit(y, sm.add_constant(lp)).fit(disp=0).params.iloc[1],
+        "level": sm.Logit(y, np.ones(len(y)), offset=lp).fit(disp=0).params.iloc[0],
+        "counts": metrics.confusion_matrix(y, risk >= 1 / 41).tolist(),
+    }
+
+
+def curves(y, **risks):
+    return dca(pd.DataFrame({"y": y, **risks}), "y", list(risks), thresholds=THRESHOLDS)
+
+
+def decision(path, plan):
+    rows, x, y = prepare(path, plan)
+    x_train, x_test, y_train, y_test = train_test_split(x, y, test_size=0.35, random_state=7, stratify=y)
+    model, a = fit_and_predict(x_train, y_train, x_test)
+    b = expit(logit(a) + 0.95)
+    figures = {"a": judge(y_test, a), "b": judge(y_test, b), "curves": curves(y_test, a=a, b=b)}
+    return figures | {"rows": rows, "x": x, "y": y, "model": model, "risk": a, "held": y_test}
+
+
+def evidence(done):
+    rows, x, y, risk, held = (done[name] for name in ("rows", "x", "y", "risk", "held"))
+    test, train = rows.loc[held.index], y.index.difference(held.index)
+    groups = [pd.cut(test.age, [0, 44, 54, 64, 74, 200]), test.troponin_ng_l.isna()]
+    groups += [test[name] for name in ("sex", "diabetes", "current_smoker", "prior_mi", "ecg_ischemia")]
+    decoy = x.assign(month=rows.arrival_month)
+    return [
+        calibration_curve(held, risk, n_bins=10, strategy="quantile"),
+        sm.nonparametric.lowess(held, risk, frac=2 / 3, it=0, delta=0.01 * np.ptp(risk)),
+        metrics.roc_curve(held, risk),
+        metrics.precision_recall_curve(held, risk),
+        metrics.average_precision_score(held, risk),
+        metrics.classification_report(held, risk >= 1 / 41),
+        [
+            (
+                metrics.roc_auc_score(part, risk[part.index]),
+                metrics.confusion_matrix(part, risk[part.index] >= 1 / 41),
+            )
+            for group in groups
+            for _, part in held.groupby(group, observed=True)
+            if part.nunique() == 2
+        ],
+        x.groupby(y).describe(),
+        metrics.roc_auc_score(held, fit_and_predict(decoy.loc[train], y[train], decoy.loc[held.index])[1]),
+    ]
+
+
+def cross_validation(done, repeats):
+    x, y = done["x"], done["y"]
+    return [
+        metrics.roc_auc_score(y.iloc[test], fit_and_predict(x.iloc[train], y.iloc[train], x.iloc[test])[1])
+        for train, test in RepeatedStratifiedKFold(n_splits=5, n_repeats=repeats, random_state=7).split(x, y)
+    ]
+
+
+def review(done, path, plan):
+    rows, x, y = prepare(path, plan)
+    risk = done["model"].predict(x.fillna(done["x"].median()))
+    monthly = pd.DataFrame({"y": y, "risk": risk}).groupby(pd.to_datetime(rows.arrival_date).dt.month).mean()
+    return judge(y, risk), curves(y, a=risk), monthly, x.describe()
+
+
+if __name__ == "__main__":
+    print(decision(sys.argv[1], json.loads(Path(sys.argv[2]).read_text()))["a"])

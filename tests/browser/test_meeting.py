@@ -1,0 +1,76 @@
+import json
+import re
+
+from riskcore import Plan
+from tests.browser.driver import counts
+
+NOTE = "=1+1 <b>x</b> ![a](b)"
+
+
+def test_a_whole_meeting(user, new_user, workbook, cli, tmp_path):
+    user.open("/data").upload(workbook).visit("Decision").click("Our volume, beds and safety limit")
+    user.type("Length of stay", 2).type("Bed limit", 8).type("Safety limit", 1.5)
+    assert re.search(
+        r"Beds occupied: [\d.]+ of 8\. The highest ratio that fits is \d+.*, which misses", user.text
+    )
+    assert "No ratio satisfies both" in user.text
+    user.click("Options side by side")
+    for name, ratio in [("Beds", 20), (NOTE, 100), ("Middle", 55)]:
+        user.type("Typed ratio", ratio).type("Name this option", name)
+    user.click("Markers, and rules to always admit").choose("Always admit with", "ECG ischaemia").click(
+        "Add rule"
+    )
+    on_screen = user.figures()
+    user.visit("Record").click("Pilot").type("Reasons", NOTE, "Control+Enter")
+
+    user.open("/").click("Options side by side")
+    assert (user.ratio, user.figures()) == (55, on_screen)
+    assert all(
+        text in user.text for text in ("Unpin Beds", f"Unpin {NOTE}", "Unpin Middle", "Safety limit of 1.5%")
+    )
+    user.visit("Record").click("Restricted copies, with exact counts, and the record")
+    files = {
+        name: user.download(name, tmp_path) for name in ("Brief", "Technical report", "Workbook", "Record")
+    }
+
+    record = json.loads(files["Record"].read_text())
+    assert (record["minutes"]["decision"], record["minutes"]["reasons"]) == ("pilot", NOTE)
+    assert on_screen.items() <= record["promised"]["counts"].items()
+    (tmp_path / "plan.json").write_text(Plan.checked(record["plan"]).to_json())
+    assert (
+        counts(cli("evaluate", workbook, "--plan", tmp_path / "plan.json", "--ratio", 55, "--json"))
+        == on_screen
+    )
+    for name in ("Brief", "Technical report"):
+        reader = new_user(offline=True)
+        reader.page.goto(files[name].as_uri())
+        assert reader.figures() == on_screen
+        assert NOTE in reader.text
+        assert reader.page.locator(".chart .main-svg").count()
+        if name == "Brief":
+            assert len(re.findall(rb"/Type\s*/Page\b", reader.page.pdf(prefer_css_page_size=True))) == 2
+
+    other = new_user().open("/record").upload(files["Record"])
+    assert "does not match the file that is open" in other.text
+    assert other.visit("Data").upload(workbook).visit("Decision").figures() == on_screen
+    assert "Every figure matches the record" in other.visit("Record").text
+    assert other.page.get_by_label("Reasons").input_value() == NOTE
+    other.visit("Decision").type("Typed ratio", 60)
+    assert "no longer matches: the cost ratio changed" in other.visit("Record").text
+
+
+def test_a_newcomers_review_and_its_remedy(user, tmp_path):
+    assert "Investigate." in user.open().visit("Review").click("Try it on a synthetic later year").text
+    assert "Circulation copy" in user.download("Review report", tmp_path).read_text()
+    assert "Frozen model" in user.visit("Decision").text
+    assert "too high overall" in user.visit("Calibration").text
+    assert "It replaces" in user.visit("Review").click("Adopt: update the level").text
+
+
+def test_a_second_extract_can_be_checked_against_the_open_model(user, workbook, cli, tmp_path):
+    cli("demo", tmp_path / "later.csv", "--later")
+    cli("report", workbook, "--out", tmp_path, "--restricted")
+    user.open("/data").upload(workbook).upload(tmp_path / "later.csv").click("Check the current model on it")
+    expected = cli("review", tmp_path / "record.json", tmp_path / "later.csv", "--json")
+    assert user.visit("Decision").figures() == counts(expected)
+    assert "ward.xlsx" in user.visit("Review").click("Close the review").text
