@@ -25,6 +25,10 @@ def watch(field: str, value: object) -> None:
     write("triggers", desk.minutes.triggers.but(**{field: value}))
 
 
+def watch_points(field: str, points: float | None) -> None:
+    watch(field, widgets.as_share(points))
+
+
 def make(name: str, restricted: bool) -> bytes:
     """Runs at the click, so that it has the last words typed."""
     record = intake.current_record(desk, analysis)
@@ -45,7 +49,8 @@ if saved and changed:
     widgets.problem(
         f"{name} no longer matches: {' and '.join(changed)} changed."
         if changed != ["the file"]
-        else f"{name} does not match the file that is open. Upload its own file on the Data page, or check this one under Review."
+        else f"{name} does not match the file that is open. Upload its own file on the Data page, "
+        "or check this one under Review."
     )
     if (box := widgets.detail("What the record promised")).open:
         with box:
@@ -75,7 +80,8 @@ with left:
         )
     with st.expander("Review triggers"):
         widgets.note(
-            "A review says “investigate” when a measure moves beyond chance and by more than this. Blank: not watched."
+            "A review says “investigate” when a measure moves beyond chance "
+            "and by more than this. Blank: not watched."
         )
         number = partial(widgets.kept, partial(st.number_input, value=None), min_value=0.0, format="%g")
         for field, (label, _) in review.measures(analysis.plan).items():
@@ -84,7 +90,7 @@ with left:
                 number(
                     widgets.plain(f"{label}, in percentage points"),
                     points,
-                    lambda v, f=field: watch(f, widgets.as_share(v)),
+                    partial(watch_points, field),
                     step=1.0,
                 )
             elif hasattr(minutes.triggers, field):
@@ -104,6 +110,7 @@ with right:
                 label, partial(make, name, restricted), file, on_click="ignore", icon=":material/download:"
             )
     widgets.note(
-        "Keep the record: with the same file it restores this meeting, and the review needs it. It holds model A, never model B."
+        "Keep the record: with the same file it restores this meeting, "
+        "and the review needs it. It holds model A, never model B."
     )
     intake.uploader("Load a record", partial(intake.take_record, desk), json=True)

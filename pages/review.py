@@ -27,7 +27,8 @@ if waiting and waiting.plan:
 
 if found is None:
     widgets.answer(
-        "Check a signed rule on a later extract. The model stays frozen: nothing is learned from the new file."
+        "Check a signed rule on a later extract. The model stays frozen: "
+        "nothing is learned from the new file."
     )
     left, right = st.columns(2, gap="large")
     with left:

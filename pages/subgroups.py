@@ -5,7 +5,7 @@ import streamlit as st
 from pages.shared import widgets
 from pages.shared.header import header
 from riskcore.evidence.subgroups import subgroups as evidence
-from riskcore.present import subgroups
+from riskcore.present import calibration, subgroups
 
 desk, analysis = header()
 view = desk.view
@@ -18,7 +18,8 @@ with widgets.working():
             with place:
                 widgets.chart(subgroups.forest(analysis, view, measure), measure)
         widgets.note(
-            "The dashed line is everyone. ▲ and ▼ mark more and fewer events than predicted, beyond chance; ▶ is off the scale."
+            "The dashed line is everyone. ▲ and ▼ mark more and fewer events than predicted, "
+            "beyond chance; ▶ is off the scale."
         )
 
         if (box := widgets.detail("The table")).open:
@@ -36,4 +37,4 @@ with widgets.working():
                 position = st.selectbox(
                     "Group", range(1, len(names)), format_func=names.__getitem__, width=360
                 )
-                widgets.chart(subgroups.group_calibration(analysis, view, position), "group")
+                widgets.chart(calibration.chart(analysis, view, False, position), "group")

@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from statsmodels.stats.proportion import proportion_confint
 
 Array = np.ndarray
 Z = 1.959963984540054
@@ -51,10 +50,14 @@ def normal(estimate: Any, error: Any) -> Estimate:
 
 
 def wilson(count: Any, total: Any, inflation: Any = 1.0) -> Estimate:
-    """Wilson's interval, on a sample made `inflation` times smaller by re-attendances."""
+    """Wilson's interval, on a sample made `inflation` times smaller by re-attendances.
+
+    statsmodels has it too, and the tests compare the two; importing that would slow every start.
+    """
     with np.errstate(all="ignore"):
-        share = np.divide(count, total)
-        lower, upper = proportion_confint(count / inflation, total / inflation, method="wilson")
+        share, pull = np.divide(count, total), np.divide(Z**2 * inflation, total)
+        reach = np.sqrt(pull * (share * (1 - share) + pull / 4))
+        lower, upper = (np.clip((share + pull / 2 + side) / (1 + pull), 0, 1) for side in (-reach, reach))
     # Rounding error must not leave a share of 0 or 1 outside its own interval.
     return Estimate(share, np.minimum(lower, share), np.maximum(upper, share))
 

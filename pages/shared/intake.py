@@ -134,8 +134,10 @@ def current_record(desk: Desk, analysis: Analysis) -> Record:
     saved = desk.record
     if saved and not mismatches(saved, analysis, desk.meeting) and saved.minutes == desk.minutes:
         return saved
-    inherited = saved and (saved.replaces if saved.sha256 == analysis.extract.sha256 else saved.reference)
-    return make_record(analysis, desk.meeting, desk.minutes, replaces=inherited if analysis.frozen else None)
+    replaces = None
+    if saved and analysis.frozen:
+        replaces = saved.replaces if saved.sha256 == analysis.extract.sha256 else saved.reference
+    return make_record(analysis, desk.meeting, desk.minutes, replaces=replaces)
 
 
 def record_to_review(desk: Desk) -> Record:

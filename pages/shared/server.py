@@ -25,7 +25,8 @@ from pages.shared.store import STORE
 PLOTLY_SCRIPT = f"plotly-{plotly.__version__}.min.js"
 COOKIE_SECONDS = 30 * 86_400
 HEADERS = {
-    "Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: "
+    "blob:; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",
 }
 
@@ -47,7 +48,7 @@ def _is_ours(address: str) -> bool:
 
 
 class Guard:
-    """Refuses foreign hosts and origins before Streamlit, whose own check looks up this machine's public address."""
+    """Refuses foreign hosts and origins before Streamlit does: its own check calls out to the internet."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -88,7 +89,10 @@ def middleware() -> list[Middleware]:
 def routes() -> list[Route]:
     def script(_request: Request) -> FileResponse:
         file = Path(plotly.__file__).parent / "package_data" / "plotly.min.js"
-        return FileResponse(file, headers={"Cache-Control": "max-age=31536000, immutable"})
+        # Naming an encoding stops the server from compressing megabytes while the first page waits.
+        return FileResponse(
+            file, headers={"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
+        )
 
     return [Route(f"/{PLOTLY_SCRIPT}", script), Route(f"/{{base:path}}/{PLOTLY_SCRIPT}", script)]
 

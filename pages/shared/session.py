@@ -8,6 +8,7 @@ import streamlit as st
 
 from pages.shared.server import COOKIE_SECONDS, cookie_name
 from pages.shared.store import STORE, Desk
+from pages.shared.widgets import run_script
 from riskcore import Analysis, analyse
 from riskcore.decision.meeting import DEFAULT_SHIFT
 from riskcore.demo import demo_extract
@@ -68,7 +69,8 @@ def open_desk() -> bool:
         _read_url(own)
     if state.had_upload and not own.has_upload:
         st.warning(
-            "**Your extract is no longer on the server.** It was forgotten, it expired after a working day, or the "
+            "**Your extract is no longer on the server.** It was forgotten, "
+            "it expired after a working day, or the "
             "server restarted. Upload it again, with its record if you saved one."
         )
         with st.container(horizontal=True):
@@ -81,7 +83,6 @@ def open_desk() -> bool:
     state.had_upload = own.has_upload
     # Only the browser can remember, past a restart of the server, that it had something open.
     marker = f"{cookie_name('open')}={int(own.has_upload)}; Max-Age={COOKIE_SECONDS}; Path=/; SameSite=Lax"
-    with st.container(key="unseen"):
-        st.html(f"<script>document.cookie = '{marker}'</script>", unsafe_allow_javascript=True)
+    run_script("marker", f"document.cookie = '{marker}'")
     _write_url(own)
     return True

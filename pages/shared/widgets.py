@@ -22,14 +22,25 @@ def asset(name: str) -> str:
     return (Path(__file__).parent / "web" / name).read_text(encoding="utf-8")
 
 
+def _drawing_script() -> str:
+    return f'const PLOTLY = "{PLOTLY_SCRIPT}";\n{asset("draw.js")}\n'
+
+
 @cache
 def component(name: str, markup: str) -> Any:
-    script = f'const PLOTLY = "{PLOTLY_SCRIPT}";\n{asset("draw.js")}\n{asset(f"{name}.js")}'
+    script = _drawing_script() + asset(f"{name}.js")
     return st.components.v2.component(f"riskcore_{name}", html=markup, js=script, isolate_styles=False)
 
 
 def apply_style() -> None:
     st.html(f"<style>{asset('app.css')}{asset('panel.css')}</style>")
+    # Plotly takes longer to load than any page takes to compute, so it starts first.
+    run_script("plotly", f"{_drawing_script()}\nloadPlotly();")
+
+
+def run_script(key: str, script: str) -> None:
+    with st.container(key=f"unseen-{key}"):
+        st.html(f"<script>{{{script}}}</script>", unsafe_allow_javascript=True)
 
 
 def plain(text: str) -> str:

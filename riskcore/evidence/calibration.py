@@ -41,11 +41,22 @@ def observed_over_expected(sample: Sample, rate: Estimate | None = None) -> Esti
     return unknown(HIDDEN) if sample.hidden else (rate or event_rate(sample)).times(1 / sample.risk.mean())
 
 
-def level_and_slope(sample: Sample) -> dict[str, Estimate]:
-    line = fit_line(sample)
+def shifted_fit(fit: Fit | None, shift: float) -> Fit | None:
+    """The fit that risks `shift` higher in log-odds would give, which needs no second pass over the rows."""
+    if fit is None:
+        return None
+    if len(fit.coefficients) == 1:
+        return fit._replace(coefficients=fit.coefficients - shift)
+    move = np.array([[1, -shift], [0, 1]])
+    return fit._replace(coefficients=move @ fit.coefficients, covariance=move @ fit.covariance @ move.T)
+
+
+def level_and_slope(sample: Sample, fits: list[Fit | None] | None = None) -> dict[str, Estimate]:
+    """`fits` are the level and the line, where the caller already has them."""
+    level, line = fits or (fit_line(sample, slope=False), fit_line(sample))
     return {
         "oe_ratio": observed_over_expected(sample),
-        "calibration_in_the_large": _coefficient(sample, fit_line(sample, slope=False), 0),
+        "calibration_in_the_large": _coefficient(sample, level, 0),
         "calibration_slope": _coefficient(sample, line, 1),
         "calibration_intercept": _coefficient(sample, line, 0),
     }

@@ -49,14 +49,20 @@ def ranking_curves(analysis: Analysis) -> pd.DataFrame:
 
 
 @remembered
-def calibration_line(analysis: Analysis) -> Fit | None:
-    return calibration.fit_line(analysis.sample)
+def calibration_line(analysis: Analysis, slope: bool = True) -> Fit | None:
+    return calibration.fit_line(analysis.sample, slope=slope)
 
 
 @remembered
 def headline(analysis: Analysis, shift: float) -> dict[str, Estimate]:
     sample = analysis.shifted(shift)
-    return {"auc": auc(analysis)} | calibration.level_and_slope(sample) | calibration.scoring_rules(sample)
+    fits = [
+        calibration.shifted_fit(fit, shift)
+        for fit in (calibration_line(analysis, False), calibration_line(analysis))
+    ]
+    return (
+        {"auc": auc(analysis)} | calibration.level_and_slope(sample, fits) | calibration.scoring_rules(sample)
+    )
 
 
 @remembered

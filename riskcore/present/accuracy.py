@@ -35,10 +35,12 @@ def _tally(analysis: Analysis, ratio: float, shift: float) -> Tally:
     return tally_at(analysis.shifted(shift), ratio)
 
 
+@remembered
 def _at(analysis: Analysis, ratio: float, shift: float) -> dict[str, Estimate]:
     return {name: value.at(0) for name, value in accuracy_measures(_tally(analysis, ratio, shift)).items()}
 
 
+@remembered
 def answer(analysis: Analysis, view: View) -> str:
     area, chosen, customary = (
         performance.auc(analysis),
@@ -53,8 +55,10 @@ def answer(analysis: Analysis, view: View) -> str:
     return (
         f"{text} At {f.threshold(threshold_at(view.ratio))} the score catches "
         f"{f.interval(chosen['sensitivity'], f.percent)} of events; at the customary 50% it would catch "
-        f"{f.percent(customary['sensitivity'].estimate)} and be {f.percent(customary['accuracy'].estimate)} accurate, "
-        f"against {f.percent(customary['accuracy_of_admitting_nobody'].estimate)} with nobody {analysis.plan.wording.acted}."
+        f"{f.percent(customary['sensitivity'].estimate)} and be "
+        f"{f.percent(customary['accuracy'].estimate)} accurate, "
+        f"against {f.percent(customary['accuracy_of_admitting_nobody'].estimate)} "
+        f"with nobody {analysis.plan.wording.acted}."
     )
 
 
@@ -66,7 +70,7 @@ def ranking_chart(analysis: Analysis, view: View, precision: bool) -> Chart:
     traces = [draw.line(curves[x], curves[y], look, 2 if shift else 4) for look, shift in view.models]
     traces.append(draw.line([0, 1], chance, draw.GUIDE, 1.5))
     for look, shift in view.models:
-        point = _at(analysis, view.ratio, shift)
+        point = dict(_at(analysis, view.ratio, shift))
         share, low, high, _ = point["specificity"]
         point["false_positive_rate"] = Estimate(1 - share, 1 - high, 1 - low)
         marker = draw.dots(point[x], point[y], look.named(""), 14)

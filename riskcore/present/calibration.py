@@ -1,14 +1,16 @@
 """When it says 2%, is it 2%?"""
 
 import numpy as np
+import pandas as pd
+from scipy.special import expit
 
 from riskcore.analysis import Analysis, remembered
 from riskcore.decision.tally import event_rate, threshold_at
 from riskcore.evidence import calibration, performance
+from riskcore.evidence.subgroups import group_sample
 from riskcore.present import figure as draw
 from riskcore.present import formats as f
-from riskcore.present.figure import Chart, Look, View
-from riskcore.sample import Sample
+from riskcore.present.figure import Chart, View
 from riskcore.tidy import estimate_in
 
 # Each measure's name, its format, its ideal value, and whether it notices model B.
@@ -37,6 +39,7 @@ def _smooth(analysis: Analysis) -> calibration.Smooth | None:
     return calibration.smooth(analysis.sample)
 
 
+@remembered
 def answer(analysis: Analysis, view: View) -> str:
     sample, threshold = analysis.sample, threshold_at(view.ratio)
     found = performance.headline(analysis, 0.0)
@@ -55,7 +58,7 @@ def answer(analysis: Analysis, view: View) -> str:
         and sample.risk.min() <= threshold <= sample.risk.max()
         and not analysis.rounded
     ):
-        truth = curve.log_odds(np.array([threshold])).at(0).map(lambda odds: 1 / (1 + np.exp(-odds)))
+        truth = curve.log_odds(np.array([threshold])).at(0).map(expit)
         text += (
             f" When it says {f.threshold(threshold)}, the threshold, it is {f.interval(truth, f.percent)}."
         )
@@ -64,6 +67,7 @@ def answer(analysis: Analysis, view: View) -> str:
     return text
 
 
+@remembered
 def notes(analysis: Analysis) -> list[str]:
     found = []
     if not analysis.held_out.all() and analysis.plan.split.method in ("patient", "file-order"):
@@ -77,16 +81,22 @@ def notes(analysis: Analysis) -> list[str]:
     return found
 
 
-def calibration_chart(
-    samples: list[tuple[Look, Sample]], ratio: float, zoom: bool, number: int = 10
-) -> Chart:
-    threshold, first = float(threshold_at(ratio)), samples[0][1]
+@remembered
+def _binned(analysis: Analysis, shift: float, group: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    sample = group_sample(analysis, group, shift) if group else analysis.shifted(shift)
+    return calibration.bins(sample, 5 if group else 10), calibration.smooth_curve(sample)
+
+
+@remembered
+def chart(analysis: Analysis, view: View, zoom: bool, group: int = 0) -> Chart:
+    """Of everyone in tenths, or of one row of the subgroups table in fifths."""
+    threshold = float(threshold_at(view.ratio))
+    first = group_sample(analysis, group, 0.0) if group else analysis.sample
     traces, reach = [], [threshold * 1.3]
-    for look, sample in samples:
-        table = calibration.bins(sample, number)
+    for look, shift in view.models:
+        table, curve = _binned(analysis, shift, group)
         observed = estimate_in(table, "observed")
-        if not sample.rounded:
-            curve = calibration.smooth_curve(sample)
+        if not first.rounded:
             fitted = estimate_in(curve, "observed")
             traces += [
                 draw.band(curve["predicted"], fitted, look),
@@ -120,13 +130,6 @@ def calibration_chart(
     )
 
 
-@remembered
-def chart(analysis: Analysis, view: View, zoom: bool) -> Chart:
-    return calibration_chart(
-        [(look, analysis.shifted(shift)) for look, shift in view.models], view.ratio, zoom
-    )
-
-
 def measures_table(analysis: Analysis, view: View) -> f.Table:
     found = {look.name: performance.measures(analysis, shift) for look, shift in view.models}
     return [
@@ -150,5 +153,5 @@ def decile_table(analysis: Analysis, view: View) -> f.Table:
             "Observed": f.interval(estimate_in(row, "observed"), f.percent),
         }
         for look, shift in view.models
-        for number, row in enumerate(calibration.bins(analysis.shifted(shift)).to_dict("records"), 1)
+        for number, row in enumerate(_binned(analysis, shift, 0)[0].to_dict("records"), 1)
     ]

@@ -22,6 +22,7 @@ def _ranked(analysis: Analysis) -> tuple[list[str], np.ndarray]:
     return [_feature(analysis, table["column"][at], table["level"][at]) for at in order], order
 
 
+@remembered
 def answer(analysis: Analysis) -> str:
     everyone, words = description.event_rates(analysis).iloc[0], analysis.plan.wording
     names, order = _ranked(analysis)
@@ -77,7 +78,10 @@ def distribution_chart(analysis: Analysis, name: str) -> Chart:
 def characteristics_table(analysis: Analysis) -> f.Table:
     def shown(row: dict, side: str) -> str:
         if row["level"]:
-            return f"{f.count(row[f'{side}_count'])} of {f.count(row[f'{side}_n'])} ({f.percent(row[f'{side}_share'])})"
+            return (
+                f"{f.count(row[f'{side}_count'])} of {f.count(row[f'{side}_n'])} "
+                f"({f.percent(row[f'{side}_share'])})"
+            )
         return (
             f"{f.short(row[f'{side}_median'])} ({f.short(row[f'{side}_q1'])} to {f.short(row[f'{side}_q3'])})"
         )

@@ -134,7 +134,8 @@ def model_b_sentences(analysis: Analysis, swept: Sweep, shift: float, scale: Sca
         return [""] * len(swept.ratios)
     opening = (
         f"Model B, a simulation, has the same AUC ({f.number(auc(analysis).estimate)}) but predicts "
-        f"{f.percent(swept.b.sample.risk.mean())} on average where {f.percent(event_rate(analysis.sample).estimate)} "
+        f"{f.percent(swept.b.sample.risk.mean())} on average where "
+        f"{f.percent(event_rate(analysis.sample).estimate)} "
         "had an event."
     )
     ahead = swept.b.net_benefit(over=OTHER).estimate > 1e-12

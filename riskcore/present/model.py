@@ -22,6 +22,7 @@ SPLINE_NOTE = (
 )
 
 
+@remembered
 def answer(analysis: Analysis, view: View) -> str:
     training, name = analysis.model.training, f.capital(model_name(analysis))
     text = f"{name} has an AUC of {f.interval(performance.auc(analysis))} on {rows_judged(analysis)}"
@@ -45,7 +46,10 @@ def fitting_notes(analysis: Analysis) -> list[str]:
         return []
     penalty = "with no penalty"
     if training.penalty == "Firth":
-        penalty = "with Firth's penalty, because a term separated the outcomes and would have had an infinite effect"
+        penalty = (
+            "with Firth's penalty, because a term separated the outcomes "
+            "and would have had an infinite effect"
+        )
     notes = [
         f"The fit converged in {training.iterations} steps, {penalty}. Log loss: "
         f"{f.fine(-training.log_likelihood / training.rows)} in training, "
@@ -83,6 +87,7 @@ def odds_table(analysis: Analysis) -> f.Table:
     return [{"Predictor": name, "Odds ratio": f.interval(value)} for name, value in pairs]
 
 
+@remembered
 def risk_chart(analysis: Analysis, view: View, name: str) -> Chart:
     spec, label, levels = (
         analysis.plan.column(name),
@@ -207,8 +212,10 @@ def size_table(analysis: Analysis) -> f.Table:
 def certainty(analysis: Analysis, ratio: float) -> str:
     (chances, value), words = chance_of_being_best(analysis.sample, ratio), analysis.plan.wording
     return (
-        f"At a ratio of {f.short(ratio)}, the score is the best strategy in {f.percent(chances['score'])} of 2,000 "
+        f"At a ratio of {f.short(ratio)}, the score is the best strategy "
+        f"in {f.percent(chances['score'])} of 2,000 "
         f"resamples, “{words.act} all” in {f.percent(chances['all'])} and “{words.act} none” in "
-        f"{f.percent(chances['none'])}. More validation data could gain at most {f.number(1000 * value)} net events, "
+        f"{f.percent(chances['none'])}. More validation data could gain at "
+        f"most {f.number(1000 * value)} net events, "
         f"or {f.number(1000 * value * ratio, 1)} unnecessary {words.actions}, per 1,000."
     )

@@ -35,7 +35,10 @@ from riskcore.record import Record, software
 from riskcore.review import Review
 from riskcore.tidy import plain
 
-ROUNDED = "Circulation copy: counts of 1 to 7 are hidden and the others rounded to 5, and rates come from those, so they can differ a little from the screen."
+ROUNDED = (
+    "Circulation copy: counts of 1 to 7 are hidden and the others rounded to 5, "
+    "and rates come from those, so they can differ a little from the screen."
+)
 RESTRICTED = "RESTRICTED: this copy holds exact small counts. Do not forward it."
 TOPICS = {
     topic.__name__.rpartition(".")[2]: topic

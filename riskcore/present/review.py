@@ -31,15 +31,24 @@ def answer(review: Review) -> str:
     analysis = review.analysis
     rows = f"{rows_judged(analysis)} with {f.count(analysis.sample.events)} events"
     if review.same_file:
-        return "This is the very file that the model was fitted on, so it says nothing new. A review needs a later extract."
+        return (
+            "This is the very file that the model was fitted on, so it says nothing new. "
+            "A review needs a later extract."
+        )
     if review.verdict == INVESTIGATE:
         names = {name: label for name, (label, _) in measures(analysis.plan).items()} | {
             SAFETY_LIMIT: "The safety limit"
         }
-        return f"Investigate. On {rows}, these triggers fired: {f.listing((names[n] for n in review.triggered), 6)}."
+        return (
+            f"Investigate. On {rows}, these triggers fired: "
+            f"{f.listing((names[n] for n in review.triggered), 6)}."
+        )
     if review.verdict == KEEP:
         return f"Keep the rule. On {rows}, no trigger fired."
-    return f"Too few events to tell. On {rows} no trigger fired, but a verdict needs {review.record.minutes.triggers.fewest_events}."
+    return (
+        f"Too few events to tell. On {rows} no trigger fired, but a verdict needs "
+        f"{review.record.minutes.triggers.fewest_events}."
+    )
 
 
 def applied(review: Review) -> str:
@@ -102,12 +111,16 @@ def inputs_table(review: Review) -> f.Table:
     ]
 
 
-INPUTS_NOTE = "Medians with quartiles, or shares. Shift is the share of patients who would have to change decile or level to look as before."
+INPUTS_NOTE = (
+    "Medians with quartiles, or shares. Shift is the share of patients who would "
+    "have to change decile or level to look as before."
+)
 
 
 def unseen(review: Review) -> list[str]:
     return [
-        f"{review.analysis.plan.label(row['column'])}: {f.count(row['unseen'])} rows have a category that the model "
+        f"{review.analysis.plan.label(row['column'])}: "
+        f"{f.count(row['unseen'])} rows have a category that the model "
         "never saw. They were given that predictor's average effect."
         for row in review.inputs.to_dict("records")
         if row["unseen"] != 0

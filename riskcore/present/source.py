@@ -3,7 +3,7 @@
 import csv
 import io
 
-from riskcore.analysis import Analysis
+from riskcore.analysis import Analysis, remembered
 from riskcore.estimate import disclose
 from riskcore.extract.clean import describe
 from riskcore.extract.plan import FITTED, Plan
@@ -17,7 +17,8 @@ def limits(analysis: Analysis) -> str:
     if analysis.model.training and not analysis.frozen:
         tested = "Validation is internal: the test rows come from the same extract"
     return (
-        "A score estimates a rate among similar patients and is no diagnosis. The threshold is a clinical choice. "
+        "A score estimates a rate among similar patients and is no diagnosis. "
+        "The threshold is a clinical choice. "
         f"Outcomes were recorded under the care given then. {tested}. Averages can hide subgroups. "
         "This is for evaluating a policy, not for deciding about a patient."
     )
@@ -35,7 +36,10 @@ def model_name(analysis: Analysis) -> str:
         return f"{name}, frozen{' and recalibrated' if model.updated else ''}"
     if plan.lead == FITTED:
         return name
-    return f"{name}, {'mapped to risk' if model.training else 'recalibrated' if model.updated else 'as supplied'}"
+    return (
+        f"{name}, "
+        f"{'mapped to risk' if model.training else 'recalibrated' if model.updated else 'as supplied'}"
+    )
 
 
 def status(analysis: Analysis) -> str:
@@ -51,9 +55,13 @@ def answer(analysis: Analysis) -> str:
     ledger, analysed = analysis.cohort.ledger, len(analysis.cohort)
     lost = sum(step.events for step in ledger.steps)
     gone = f"{count(ledger.rows_read - analysed)} were left out, with {count(lost)} event{'s' * (lost != 1)}"
-    return f"Of {count(ledger.rows_read)} rows read, {count(analysed)} were analysed; {gone if ledger.steps else 'none was left out'}."
+    return (
+        f"Of {count(ledger.rows_read)} rows read, {count(analysed)} were analysed; "
+        f"{gone if ledger.steps else 'none was left out'}."
+    )
 
 
+@remembered
 def flow_table(analysis: Analysis) -> Table:
     return [
         {"Step": f"Left out: {step}" if left_out else step, "Rows": count(rows), "Events": count(events)}

@@ -7,7 +7,6 @@ from riskcore.evidence import subgroups as evidence
 from riskcore.extract.plan import Plan
 from riskcore.present import figure as draw
 from riskcore.present import formats as f
-from riskcore.present.calibration import calibration_chart
 from riskcore.present.figure import Chart, View
 from riskcore.present.source import group_label
 from riskcore.tidy import estimate_in
@@ -37,6 +36,7 @@ SHOW: dict[str, f.Format] = {
 }
 
 
+@remembered
 def answer(analysis: Analysis, view: View) -> str:
     table = evidence.subgroups(analysis, view.ratio, 0.0)
     table = table.assign(label=labels(analysis.plan, table))
@@ -53,7 +53,10 @@ def answer(analysis: Analysis, view: View) -> str:
         if (groups["verdict"] == verdict).any()
     ]
     if not called:
-        return f"No group stands out: in the {len(groups) - few} that can be judged, events match the predicted risks within chance.{rest}"
+        return (
+            f"No group stands out: in the {len(groups) - few} that can be judged, "
+            f"events match the predicted risks within chance.{rest}"
+        )
     overall = (
         " The whole cohort is off too." if table["verdict"][0] in (evidence.MORE, evidence.FEWER) else ""
     )
@@ -95,9 +98,3 @@ def table(analysis: Analysis, ratio: float, shift: float) -> f.Table:
         | ({} if shift else {"Verdict": row["verdict"]})
         for label, row in zip(labels(plan, found), found.to_dict("records"), strict=True)
     ]
-
-
-@remembered
-def group_calibration(analysis: Analysis, view: View, position: int) -> Chart:
-    samples = [(look, evidence.group_sample(analysis, position, shift)) for look, shift in view.models]
-    return calibration_chart(samples, view.ratio, zoom=False, number=5)

@@ -44,7 +44,7 @@ def sweep(analysis: Analysis, stops: tuple[float, ...], shift: float) -> Sweep:
             base.practice,
             base.corrected,
         )
-    # A model fitted on these very patients' peers is judged on the Calibration page; an imported one is priced here.
+    # Only a model from elsewhere can be far off, so only its error is priced.
     imported = analysis.frozen or analysis.model.training is None
     fixed = calibration.corrected(sample, calibration_line(analysis)) if imported else None
     corrected = Tally(sample, ratios, fixed.policy) if fixed else None
@@ -57,7 +57,7 @@ def volume(analysis: Analysis, meeting: Meeting) -> float | None:
 
 @dataclass(frozen=True)
 class Scale:
-    """Counts as they are, per 1,000 or per week. `total` is what all the rows come to; None leaves them alone."""
+    """Counts as they are, per 1,000 or per week. `total` is what all the rows come to."""
 
     total: float | None = None
     words: str = ""

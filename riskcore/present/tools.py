@@ -68,7 +68,10 @@ def limit_slots(analysis: Analysis, swept: Sweep, meeting: Meeting) -> Slots:
 def practice_sentences(analysis: Analysis, swept: Sweep, scale: Scale) -> list[str]:
     tally, words = swept.practice, analysis.plan.wording
     if tally is None:
-        text = "The extract does not say what was actually done, so no comparison with current practice was made."
+        text = (
+            "The extract does not say what was actually done, "
+            "so no comparison with current practice was made."
+        )
         return [text] * len(swept.ratios)
     size, change = float(tally.sample.size), changes(tally)
     among = ""
@@ -80,7 +83,8 @@ def practice_sentences(analysis: Analysis, swept: Sweep, scale: Scale) -> list[s
 
     return [
         f"Against today{scale.words}{among}: {words.actions} {f.interval(admitted, show)}, missed events "
-        f"{f.interval(missed, show)}. Changing sides: {gained} newly {words.acted}, {lost} newly {words.spared}."
+        f"{f.interval(missed, show)}. Changing sides: {gained} newly {words.acted}, "
+        f"{lost} newly {words.spared}."
         for admitted, missed, gained, lost in zip(
             f.each(change["admitted"]),
             f.each(change["missed"]),

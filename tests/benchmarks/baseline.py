@@ -29,7 +29,7 @@ def prepare(path, plan):
             rows["troponin_ng_l"] = value.where(~text.str.startswith("<"), value / 2)
             rows["heart_rate"] = rows.heart_rate.str.removesuffix(" bpm").astype(int)
         rows = rows[(rows.systolic_bp > 0) & (rows.heart_rate < 999)]
-    x = pd.get_dummies(rows[plan["predictors"]], drop_first=True, dtype=float)
+    x = pd.get_dummies(rows[list(plan["predictors"])], drop_first=True, dtype=float)
     if plan["id"]:
         x = x.assign(troponin_ng_l=np.log1p(x.troponin_ng_l), not_run=x.troponin_ng_l.isna() * 1.0)
     return rows, sm.add_constant(x), rows[plan["outcome"]]

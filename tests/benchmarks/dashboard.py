@@ -20,7 +20,8 @@ OURS, STOCK = "[data-model=b][data-figure=threshold]", "[data-testid=stMetricVal
 # From the input event's own time stamp to just after the frame in which the figure changed.
 WATCH = """selector => {
     window.latencies = [];
-    for (const kind of ['pointermove', 'keydown']) addEventListener(kind, event => window.pressed = event.timeStamp, true);
+    for (const kind of ['pointermove', 'keydown'])
+        addEventListener(kind, event => window.pressed = event.timeStamp, true);
     let shown = document.querySelector(selector).textContent;
     window.watcher?.disconnect();
     window.watcher = new MutationObserver(() => {
@@ -37,11 +38,13 @@ WATCH = """selector => {
 }"""
 # From a click to the painted answer, and on to the last chart being drawn.
 CLICK = f"""async element => {{
-    const frame = () => new Promise(done => requestAnimationFrame(() => setTimeout(done)));
+    const frame = () => new Promise((done, fail) => performance.now() - start > 60000
+        ? fail(Error('the page did not change')) : requestAnimationFrame(() => setTimeout(done)));
     const state = () => [...document.querySelectorAll('h1, tr.b th')].map(e => e.textContent).join();
     const before = state(), start = performance.now();
     element.click();
-    do await frame(); while (!state() || state() === before || document.querySelector('[data-stale=true] h1'));
+    do await frame();
+    while (!state() || state() === before || document.querySelector('[data-stale=true] h1'));
     const answered = performance.now() - start;
     while (!({DRAWN})()) await frame();
     return [answered / 1000, (performance.now() - start) / 1000];
@@ -122,7 +125,7 @@ def _click(user, name):
     target = (
         user.page.get_by_role("link", name=name, exact=True)
         if name
-        else user.page.get_by_text("Show model B")
+        else user.page.get_by_label("Show model B")
     )
     taken = target.evaluate(CLICK)
     user.settle()

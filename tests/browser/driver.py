@@ -15,7 +15,8 @@ PAGES = ["Decision", "Calibration", "Accuracy", "Subgroups", "Cohort", "Model", 
 BROWSERS = ["chromium", "chromium-browser", "google-chrome", "chrome", "msedge"]
 DRAWN = """() => document.querySelector('[data-test-script-state=notRunning]')
     && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')
-    && [...document.querySelectorAll('.rc-chart [role=img], .plot')].every(chart => chart.querySelector('svg'))"""
+    && [...document.querySelectorAll('.rc-chart [role=img], .plot')]
+        .every(chart => chart.querySelector('svg'))"""
 
 
 def find_chromium():

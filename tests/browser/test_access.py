@@ -21,7 +21,10 @@ def test_the_meeting_works_by_keyboard_alone(user):
     def reach(name):
         for _ in range(80):
             user.page.keyboard.press("Tab")
-            label = "() => (e => e.ariaLabel || e.labels?.[0]?.innerText || e.innerText || '')(document.activeElement)"
+            label = (
+                "() => (e => e.ariaLabel || e.labels?.[0]?.innerText || "
+                "e.innerText || '')(document.activeElement)"
+            )
             if name in user.page.evaluate(label)[: len(name) + 30]:
                 return user.page.keyboard
         raise AssertionError(f"the Tab key never reaches {name}")

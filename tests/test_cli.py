@@ -1,0 +1,102 @@
+import json
+
+import pandas as pd
+import pytest
+
+from riskcore.demo import demo_table
+
+INTERVALS = ["auc", "oe_ratio", "calibration_slope", "calibration_in_the_large"]
+
+
+@pytest.fixture
+def other(tmp_path):
+    rows = demo_table(4000).to_pandas()
+    table = {
+        "status": rows.major_event_30d.map({0: "Alive", 1: "Died"}),
+        "age": rows.age,
+        "trop": rows.troponin_ng_l,
+    }
+    pd.DataFrame(table | {"site": rows.arrival_month % 3}).to_csv(tmp_path / "other.csv", index=False)
+    return [tmp_path / "other.csv", "--outcome", "status", "--predictors", "age,trop"]
+
+
+def test_the_json_has_the_agreed_shape_from_either_format(cli, workbook, tmp_path):
+    cli("demo", tmp_path / "same.csv", "--seed", 11, "--rows", 6000)
+    found = cli("evaluate", workbook, "--json")
+    assert found == cli("evaluate", tmp_path / "same.csv", "--json")
+    assert (
+        found["rows"]["read"]
+        == 6000
+        == found["rows"]["analysed"] + sum(s["rows"] for s in found["rows"]["left_out"])
+    )
+    for model in (found["model_a"], found["model_b"]):
+        assert all(
+            model[name]["lower"] < model[name]["estimate"] < model[name]["upper"] for name in INTERVALS
+        )
+        assert model["decision"]["threshold"] == 1 / 41
+        assert model["decision"]["caught"] + model["decision"]["missed"] == found["evaluation"]["events"]
+
+
+def test_the_text_and_the_tables(cli, workbook):
+    assert "acts as ratio 103" in cli("evaluate", workbook).stdout
+    tables = cli("evaluate", workbook, "--tables", "--cross-validate", "--json")["tables"]
+    assert {"deciles", "subgroups", "characteristics", "odds_ratios", "decoys", "cross_validation"} <= set(
+        tables
+    )
+
+
+def test_a_question_exits_with_its_answers_and_each_way_of_answering_agrees(cli, other):
+    refusal = cli("evaluate", *other, status=2)
+    assert (refusal.stdout, "--answer 'status:yes(alive/died)=died'" in refusal.stderr) == ("", True)
+    answered = cli("evaluate", *other, "--answer", "status:yes(alive/died)=died", "--json")
+    assert answered == cli("evaluate", *other, "--event", "Died", "--json")
+
+
+def test_the_plan_options(cli, other):
+    found = cli(
+        "evaluate", *other, "--event", "Died", "--missing", "exclude", "--split", "site=1,2", "--json"
+    )
+    rows = pd.read_csv(other[0]).dropna()
+    assert (found["rows"]["analysed"], found["evaluation"]["n"]) == (len(rows), (rows.site > 0).sum())
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        *[(["--ratio", ratio], "strictly between 0 and 1") for ratio in ("0", "-1", "inf", "nan")],
+        (["--test-share", "1.5"], "share"),
+        (["--split", "luck"], "file-order"),
+        (["--predictors", "age"], "need --outcome"),
+        (["--outcome", "major_event_30d", "--predictors", "agee"], "perhaps “age”"),
+    ],
+)
+def test_bad_options_exit_with_2_and_the_remedy(cli, workbook, options, words):
+    assert words in cli("evaluate", workbook, *options, status=2).stderr
+
+
+def test_report_review_and_adopt(cli, workbook, tmp_path):
+    cli("report", workbook, "--out", tmp_path / "open")
+    assert {file.name for file in (tmp_path / "open").iterdir()} == {
+        "brief.html",
+        "technical-report.html",
+        "tables.xlsx",
+    }
+    cli("report", workbook, "--out", tmp_path, "--restricted")
+    record = tmp_path / "record.json"
+    signed = record.read_bytes()
+    assert (
+        "already holds"
+        in cli("report", workbook, "--ratio", 9, "--out", tmp_path, "--restricted", status=2).stderr
+    )
+    assert record.read_bytes() == signed
+    cli("report", workbook, "--record", record, "--out", tmp_path / "again", "--restricted")
+    assert (tmp_path / "again" / "brief.html").read_bytes() == (tmp_path / "brief.html").read_bytes()
+
+    cli("demo", tmp_path / "later.csv", "--later")
+    found = cli(
+        "review", record, tmp_path / "later.csv", "--out", tmp_path / "next", "--adopt", "level", "--json"
+    )
+    assert (found["verdict"], "model_b" in found) == ("investigate", False)
+    assert json.loads((tmp_path / "next" / "record.json").read_text())["replaces"] == found["record"]
+    assert "the very file" in cli("review", record, workbook).stdout
+    assert "not a valid record" in cli("review", workbook, workbook, status=2).stderr
