@@ -10,7 +10,7 @@ from pages.shared.panel import live_panel
 from riskcore.extract.plan import FITTED
 from riskcore.present import comparison, source
 
-desk, analysis = header()
+desk, analysis = header(has_slider=True)
 live_panel(desk, analysis)
 widgets.problem(*source.file_warnings(analysis))
 

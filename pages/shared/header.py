@@ -51,12 +51,14 @@ def _use_costs(desk: Desk) -> None:
         st.session_state.refused = "Type both costs, each above 0."
 
 
-def header(*, controls: bool = True) -> tuple[Desk, Analysis]:
+def header(*, controls: bool = True, has_slider: bool = False) -> tuple[Desk, Analysis]:
     desk, analysis = session.desk(), session.analysis()
     with st.container(horizontal=True, vertical_alignment="center", key="header"):
         details = source.status(analysis)
-        if controls:
+        if controls and not has_slider:
             details += f" · ratio {desk.meeting.ratio:.4g}" + " · B is simulated" * desk.show_b
+        if controls and desk.pending:
+            details += " · your file is waiting on the Data page"
         st.html(part("status", analysis.extract.name, analysis.extract.synthetic, details))
         if controls:
             widgets.kept(st.toggle, "Show model B", desk.show_b, partial(setattr, desk, "show_b"))

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 
 from riskcore.decision.curve import strategy_table
 from riskcore.decision.tally import ADMITTED, EVENT, Tally, tally_at, threshold_at
-from riskcore.estimate import Array, unknown
+from riskcore.estimate import Array, Estimate, unknown
 from riskcore.extract.plan import Data
 from riskcore.sample import Sample
 from riskcore.tidy import columns
@@ -52,7 +52,10 @@ def beds_occupied(tally: Tally, per_week: float, stay_days: float) -> Array:
 
 
 def safety_verdicts(tally: Tally, limit: float) -> Array:
-    rate = tally.rate(EVENT, ~ADMITTED)
+    return verdict_on(tally.rate(EVENT, ~ADMITTED), limit)
+
+
+def verdict_on(rate: Estimate, limit: float) -> Array:
     return np.select([rate.upper <= limit, rate.lower > limit], ["met", "not met"], "cannot tell")
 
 

@@ -13,6 +13,11 @@ REMEDIES = {
 }
 
 
+def _against(row: dict, name: str, show: f.Format) -> str:
+    difference = estimate_in(row, name)
+    return "none" if difference[:3] == (0, 0, 0) else f.interval(difference, show)
+
+
 def _common(analysis: Analysis, row: dict, against: str) -> dict[str, str]:
     return {
         "Observed/expected": f.interval(estimate_in(row, "oe_ratio")),
@@ -20,9 +25,7 @@ def _common(analysis: Analysis, row: dict, against: str) -> dict[str, str]:
         f.capital(analysis.plan.wording.acted): f.count(row["admitted"]),
         "Missed": f"{f.count(row['missed'])} of {f.count(row['events'])}",
         "Net benefit per 1,000": f.interval(estimate_in(row, "net_benefit"), f.per_thousand),
-        f"Net benefit against {against}": f.interval(
-            estimate_in(row, "net_benefit_difference"), f.per_thousand
-        ),
+        f"Net benefit against {against}": _against(row, "net_benefit_difference", f.per_thousand),
     }
 
 
@@ -31,7 +34,7 @@ def scores_table(analysis: Analysis, ratio: float) -> f.Table:
         {
             "Score": analysis.plan.label(row["model"]) + ("" if at else " (A)"),
             "AUC": f.interval(estimate_in(row, "auc"), f.fine),
-            "AUC against A": f.interval(estimate_in(row, "auc_difference"), f.fine),
+            "AUC against A": _against(row, "auc_difference", f.fine),
             **_common(analysis, row, "A"),
         }
         for at, row in enumerate(performance.compare_scores(analysis, ratio).to_dict("records"))

@@ -51,7 +51,7 @@ def curve_chart(analysis: Analysis, swept: Sweep, avoided: bool = False) -> draw
     ]
     traces += [draw.line(x, per_thousand(t, avoided, cells).estimate, look, 2) for look, t, cells in series]
 
-    top = 1000.0 if avoided else max(float(np.nan_to_num(own.upper).max()), 1.0)
+    top = 1090.0 if avoided else max(float(np.nan_to_num(own.upper).max()), 1.0)
     fixed = {"range": [0, 1], "automargin": False, "positions": along_slider(TICKS)}
     below = draw.named_axis([str(tick) for tick in TICKS], **fixed)
     above = draw.named_axis(

@@ -97,7 +97,7 @@ def bars(x: Any, y: Any, look: Look, **rest: Any) -> Trace:
 
 def axis(title: str = "", **rest: Any) -> dict[str, Any]:
     plain = {"gridcolor": GRID, "zerolinecolor": GRID, "fixedrange": True, "automargin": True}
-    return {**plain, "title": {"text": text(title), "standoff": 8, "font": {"size": 14}}, **rest}
+    return {**plain, "title": {"text": text(title), "standoff": 8}, **rest}
 
 
 def share_axis(title: str, **rest: Any) -> dict[str, Any]:

@@ -76,7 +76,7 @@ def in_ranges(stretches: list[tuple[float, float]]) -> str:
     parts = [f.short(a) if a == b else f"{f.short(a)} to {f.short(b)}" for a, b in stretches]
     if len(parts) > 2:
         longest = max(range(len(parts)), key=lambda at: stretches[at][1] / stretches[at][0])
-        return f"{parts[longest]}, and in patches beyond"
+        return f"{parts[longest]}, and in some shorter stretches"
     return " and ".join(parts)
 
 
@@ -86,6 +86,8 @@ def verdicts(analysis: Analysis, swept: Sweep) -> list[str]:
     better = gain.estimate > 1e-12
     where = in_ranges(runs(swept.ratios, better))
     overall = f"It is ahead of both at ratios {where}." if where else "It is ahead at no ratio from 1 to 500."
+    if analysis.rounded:  # hidden counts would leave false gaps in the range
+        overall = ""
     if auc(analysis).estimate < 0.5:
         overall += f" Its AUC is {f.number(auc(analysis).estimate)}, under 0.5: is it reversed?"
     defaults = np.where(swept.a.net_benefit(ALL).estimate > 0, f"“{act} all”", f"“{act} none”")
@@ -100,7 +102,7 @@ def verdicts(analysis: Analysis, swept: Sweep) -> list[str]:
             )
         elif math.isnan(value.estimate):
             state = "cannot be compared with the defaults, because small counts are hidden"
-        sentences.append(f"At a ratio of {f.short(ratio)} the score {state}. {overall}")
+        sentences.append(f"At a ratio of {f.short(ratio)} the score {state}. {overall}".strip())
     return sentences
 
 
@@ -138,9 +140,10 @@ def model_b_sentences(analysis: Analysis, swept: Sweep, shift: float, scale: Sca
         f"{f.percent(event_rate(analysis.sample).estimate)} "
         "had an event."
     )
+    acts = "acts as A does at" if swept.corrected else "really applies"  # an imported A may be off itself
     ahead = swept.b.net_benefit(over=OTHER).estimate > 1e-12
     return [
-        f"{opening} Set to {f.short(ratio)}, it really applies {f.short(ratio * math.exp(shift))}: {trade}."
+        f"{opening} Set to {f.short(ratio)}, it {acts} {f.short(ratio * math.exp(shift))}: {trade}."
         + (" In these rows B happens to come out ahead." if lucky else "")
         for ratio, trade, lucky in zip(
             swept.ratios.tolist(), _trades(analysis, swept.b, scale), ahead, strict=True

@@ -37,7 +37,7 @@ from riskcore.tidy import plain
 
 ROUNDED = (
     "Circulation copy: counts of 1 to 7 are hidden and the others rounded to 5, "
-    "and rates come from those, so they can differ a little from the screen."
+    "and rates come from those, so they can differ a little from the screen. A dash rests on a hidden count."
 )
 RESTRICTED = "RESTRICTED: this copy holds exact small counts. Do not forward it."
 TOPICS = {
@@ -49,7 +49,10 @@ TOPICS = {
 def _document(template: str, analysis: Analysis, record: Record, **values: Any) -> bytes:
     meeting = record.meeting
     curve = curve_chart(analysis, sweep(analysis, positions(meeting.ratio), 0.0))
-    curve.figure["layout"]["shapes"] = [upright(float(along_slider(meeting.ratio)), "Chosen")]
+    curve.figure["layout"] |= {
+        "height": 240,
+        "shapes": [upright(float(along_slider(meeting.ratio)), "Chosen")],
+    }
     return render(
         template,
         **TOPICS,

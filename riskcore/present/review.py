@@ -19,7 +19,7 @@ def measures(plan: Plan) -> dict[str, tuple[str, f.Format]]:
     return {
         "admission_rate": (f"Share {plan.wording.acted}", f.percent),
         "events_among_sent_home": (f"Events among those {plan.wording.spared}", f.percent),
-        "oe_ratio": ("Observed/expected events", f.number),
+        "oe_ratio": ("Observed/expected ratio", f.number),
         "calibration_in_the_large": ("Level, in log-odds", f.number),
         "calibration_slope": ("Calibration slope", f.number),
         "auc": ("AUC", f.number),
@@ -74,9 +74,10 @@ def triggers_in_words(record: Record) -> list[str]:
         if (size := getattr(triggers, name, None)) is not None:
             verb = {"auc": "falls", "events_among_sent_home": "rises"}.get(name, "moves")
             found.append(
-                f"{label} {verb}" + (f" by over {show(size).replace('%', ' points')}" if size else "")
+                f"{label if name == 'auc' else label.lower()} {verb}"
+                + (f" by over {show(size).replace('%', ' points')}" if size else "")
             )
-    return found + ["The safety limit is broken"] * bool(record.meeting.safety_limit)
+    return found + ["the safety limit is broken"] * bool(record.meeting.safety_limit)
 
 
 def comparison_table(review: Review) -> f.Table:
@@ -157,7 +158,9 @@ def months_chart(review: Review) -> Chart | None:
     ]
     every = len(x) // 13 + 1
     months = draw.named_axis(list(table["month"][::every]), x[::every])
-    figure = draw.figure(traces, months, draw.share_axis("Event rate", rangemode="tozero"), 300)
+    # A month of a few days has limits so wide that they would flatten the rest.
+    top = 1.15 * np.nanmax([table["high"].median(), *table["observed"], *table["expected"], 1e-4])
+    figure = draw.figure(traces, months, draw.share_axis("Event rate", range=[0, float(top)]), 280)
     return Chart(
         "Month by month", f"{outside.sum()} of {len(x)} months lie outside the control limits.", figure
     )

@@ -4,10 +4,10 @@ import numpy as np
 
 from riskcore.analysis import Analysis
 from riskcore.decision.curve import runs
-from riskcore.decision.meeting import Meeting, beds_occupied, options_table, safety_verdicts
+from riskcore.decision.meeting import Meeting, beds_occupied, options_table, safety_verdicts, verdict_on
 from riskcore.decision.practice import changes
-from riskcore.decision.tally import GAINED, LOST, MISSED
-from riskcore.estimate import Array
+from riskcore.decision.tally import ADMITTED, GAINED, LOST, MISSED, Tally
+from riskcore.estimate import LARGEST_HIDDEN_COUNT, Array, Estimate, wilson
 from riskcore.evidence.subgroups import markers
 from riskcore.present import formats as f
 from riskcore.present.headline import Slots, in_ranges
@@ -31,33 +31,49 @@ def allowed(analysis: Analysis, swept: Sweep, meeting: Meeting) -> dict[str, Arr
 
 
 def _bed_sentences(analysis: Analysis, swept: Sweep, meeting: Meeting, beds: Array) -> list[str]:
-    used = [f"Beds occupied: {f.number(value, 1)}" for value in beds.tolist()]
+    used = [f"Beds needed: {f.number(value, 1)}" for value in beds.tolist()]
     if meeting.beds is None:
         return [f"{text}." for text in used]
     fits = np.flatnonzero(beds <= meeting.beds)
     if not len(fits):
-        return [f"{text} of {f.short(meeting.beds)}. No ratio fits." for text in used]
+        return [f"{text}, limit {f.short(meeting.beds)}. No ratio fits." for text in used]
     top, missed = fits[-1], swept.a.count(MISSED)
     costs = Scale.named("week", volume(analysis, meeting)).counts(swept.a, missed[top] - missed)
     return [
-        f"{text} of {f.short(meeting.beds)}. The highest ratio that fits is {f.short(swept.ratios[top])}"
+        f"{text}, limit {f.short(meeting.beds)}. The highest ratio that fits is {f.short(swept.ratios[top])}"
         + (f", which misses {cost} more events a week." if at > top and cost != f.HIDDEN else ".")
         for at, (text, cost) in enumerate(zip(used, costs, strict=True))
     ]
+
+
+def _circulated_safety(analysis: Analysis, swept: Sweep, limit: float) -> list[str]:
+    """Rounding must never turn a verdict, so it is the exact one, unless that would narrow a hidden count."""
+    exact = safety_verdicts(Tally(analysis.exact.sample, swept.ratios), limit)
+    home = swept.a.count(~ADMITTED)
+    fewest, most = (verdict_on(wilson(np.minimum(n, home), home), limit) for n in (1, LARGEST_HIDDEN_COUNT))
+    telling = np.isnan(swept.a.count(MISSED)) & (fewest != most)
+    return np.where(telling, "not shown, because it rests on a hidden count", exact).tolist()
 
 
 def limit_slots(analysis: Analysis, swept: Sweep, meeting: Meeting) -> Slots:
     slots, within, size = {}, allowed(analysis, swept, meeting), len(swept.ratios)
     if (beds := _beds(analysis, swept, meeting)) is not None:
         slots["beds"] = _bed_sentences(analysis, swept, meeting, beds)
-    if limit := meeting.safety_limit:
-        where = in_ranges(runs(swept.ratios, within["safety"]))
-        where = f"Met at ratios {where}." if where else "No ratio is shown to meet it."
-        slots["safety"] = [
-            f"Safety limit of {f.threshold(limit)}: {verdict}. {where}"
-            for verdict in safety_verdicts(swept.a, limit)
-        ]
-    if len(within) == 2:
+    if not (limit := meeting.safety_limit):
+        return slots
+    opening = f"Safety limit of {f.threshold(limit)}"
+    if analysis.rounded:  # hidden counts would leave false gaps in any range of ratios
+        return slots | {
+            "safety": [f"{opening}: {verdict}." for verdict in _circulated_safety(analysis, swept, limit)]
+        }
+    met = swept.ratios[within["safety"]]
+    where = (
+        f"The lowest ratio that meets it is {f.short(met[0])}."
+        if len(met)
+        else "No ratio is shown to meet it."
+    )
+    slots["safety"] = [f"{opening}: {verdict}. {where}" for verdict in safety_verdicts(swept.a, limit)]
+    if "beds" in within:
         both = in_ranges(runs(swept.ratios, within["beds"] & within["safety"]))
         slots["both"] = [
             f"Both hold at {both}." if both else "No ratio satisfies both beds and safety."
@@ -78,12 +94,14 @@ def practice_sentences(analysis: Analysis, swept: Sweep, scale: Scale) -> list[s
     if len(tally.sample) < len(analysis.sample):
         among = f", among the {f.count(size)} rows where it is known"
 
-    def show(share: float) -> str:
-        return f.signed(scale.show(share * size, size))
+    def show(value: Estimate) -> str:
+        if np.isnan(value.estimate):
+            return f.HIDDEN
+        return f.interval(value, lambda share: f.signed(scale.show(share * size, size)))
 
     return [
-        f"Against today{scale.words}{among}: {words.actions} {f.interval(admitted, show)}, missed events "
-        f"{f.interval(missed, show)}. Changing sides: {gained} newly {words.acted}, "
+        f"Against today{scale.words}{among}: {words.actions} {show(admitted)}, missed events "
+        f"{show(missed)}. Changing sides: {gained} newly {words.acted}, "
         f"{lost} newly {words.spared}."
         for admitted, missed, gained, lost in zip(
             f.each(change["admitted"]),
@@ -105,8 +123,12 @@ def options(analysis: Analysis, meeting: Meeting, scale: Scale) -> f.Table:
             "Option": row["option"],
             "Ratio": f.short(row["ratio"]),
             "Threshold": f.threshold(row["threshold"]),
-            f"{f.capital(words.acted)}{scale.words}": scale.show(row["admitted"], size),
-            f"Missed{scale.words}": scale.show(row["missed"], size),
+            f.capital(words.acted) + (scale.words or f", of {f.count(size)}"): scale.show(
+                row["admitted"], size
+            ),
+            "Missed" + (scale.words or f", of {f.count(analysis.sample.events)}"): scale.show(
+                row["missed"], size
+            ),
             f"Events among those {words.spared}": f.interval(
                 estimate_in(row, "events_among_sent_home"), f.percent
             ),

@@ -11,7 +11,7 @@ def test_a_whole_meeting(user, new_user, workbook, cli, tmp_path):
     user.open("/data").upload(workbook).visit("Decision").click("Our volume, beds and safety limit")
     user.type("Length of stay", 2).type("Bed limit", 8).type("Safety limit", 1.5)
     assert re.search(
-        r"Beds occupied: [\d.]+ of 8\. The highest ratio that fits is \d+.*, which misses", user.text
+        r"Beds needed: [\d.]+, limit 8\. The highest ratio that fits is \d+.*, which misses", user.text
     )
     assert "No ratio satisfies both" in user.text
     user.click("Options side by side")

@@ -32,7 +32,7 @@ def test_the_worked_example_in_words(worked_example):
     ]
     assert said["b.home.note"] == "(0 to 0.44%) of 873"
     assert (
-        "really applies 103: 951 more admissions and 18 more events caught, or 51.8 (32.6 to 82.3)"
+        "acts as A does at 103: 951 more admissions and 18 more events caught, or 51.8 (32.6 to 82.3)"
         in said["model_b"]
     )
     assert "no comparison with current practice" in said["practice"]
@@ -46,7 +46,7 @@ def test_the_safety_limit_is_answered_from_the_interval(worked_example, limit, v
 def test_beds_and_what_their_limit_costs(worked_example):
     said = at_ratio(worked_example, Meeting(ratio=100, per_week=3129, stay_days=0.7, beds=150))
     assert (
-        said["beds"] == "Beds occupied: 225.6 of 150. The highest ratio that fits is 64, "
+        said["beds"] == "Beds needed: 225.6, limit 150. The highest ratio that fits is 64, "
         "which misses 18.0 more events a week."
     )
 
@@ -69,3 +69,11 @@ def test_every_position_has_every_figure_and_a_thousand_icons(demo):
     for at in (0, 77, 201):
         expected = summary(demo, shown["ratios"][at])["model_b"]["decision"]["admitted"]
         assert shown["slots"]["b.admitted"][at] == f"{expected:,}"
+
+
+def test_a_circulation_copy_never_turns_the_safety_verdict(worked_example):
+    # 18 of 1,824 has an upper limit of 1.555%; rounded to 20 of 1,825 it would be 1.69%.
+    assert at_ratio(worked_example.circulated, Meeting(safety_limit=0.016))["safety"].endswith(": met.")
+    few = scored(np.repeat([1, 0, 1, 0], [50, 200, 1, 999]), np.repeat([0.2, 0.01], [250, 1000])).circulated
+    assert at_ratio(few, Meeting(safety_limit=0.02))["safety"].endswith(": met.")
+    assert "hidden count" in at_ratio(few, Meeting(safety_limit=0.006))["safety"]

@@ -1,7 +1,7 @@
 export default function ({ data, parentElement }) {
   const plot = parentElement.querySelector("[role=img]");
   parentElement.querySelector("figcaption").textContent = data.title;
-  plot.style.height = `${data.figure.layout.height}px`;
+  plot.style.height = `${data.figure.layout.height / 16}rem`;
   draw(plot, data);
   return () => release(plot);
 }

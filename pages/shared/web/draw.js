@@ -8,18 +8,23 @@ function loadPlotly() {
   return window.riskcorePlotly;
 }
 
-async function draw(element, { figure, alt }, sizing = {}) {
+function zoom() {
+  return parseFloat(getComputedStyle(document.documentElement).fontSize) / 16;
+}
+
+async function draw(element, { figure, alt }) {
   element.setAttribute("aria-label", alt);
   const { color, fontFamily } = getComputedStyle(element);
-  const wanted = JSON.stringify([figure, color]);
+  const wanted = JSON.stringify([figure, color, zoom()]);
   if (element.drawn === wanted) return;
   element.drawn = wanted;
   const Plotly = await loadPlotly();
   await new Promise((done) => requestAnimationFrame(() => setTimeout(done))); // the words paint first
   if (element.drawn !== wanted || !element.isConnected) return;
   const [{ data, layout }] = JSON.parse(wanted); // a copy, because Plotly writes into what it is given
-  const font = { color, family: fontFamily, size: 14 };
-  await Plotly.react(element, data, { ...layout, ...sizing, font }, { displayModeBar: false });
+  const font = { color, family: fontFamily, size: 14 * zoom() };
+  for (const side of "lrtb") layout.margin[side] *= zoom();
+  await Plotly.react(element, data, { ...layout, font, width: element.clientWidth, height: element.clientHeight }, { displayModeBar: false });
   if (element.sizeWatcher) return;
   element.sizeWatcher = new ResizeObserver(() => {
     const { width, height } = element._fullLayout ?? {};

@@ -128,7 +128,7 @@ class Panel {
     this.sizes.disconnect();
     this.canvases.forEach((canvas) => this.sizes.observe(canvas));
     const { t, r, b, l } = data.margin;
-    this.marker.parentElement.style.inset = `${t}px ${r}px ${b}px ${l}px`;
+    this.marker.parentElement.style.inset = [t, r, b, l].map((side) => `${side * zoom()}px`).join(" ");
     this.paintCurve();
     this.paint();
   }
@@ -138,7 +138,7 @@ class Panel {
   }
 
   paintCurve() {
-    draw(this.plot, this.data.curves[this.view], { height: undefined });
+    draw(this.plot, this.data.curves[this.view]);
   }
 
   paint() {
