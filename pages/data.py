@@ -38,6 +38,10 @@ with right, st.container(horizontal=True):
         st.button("Forget this extract", on_click=session.forget)
 
 if pending is None:
+    if desk.next_plan:
+        widgets.say(
+            f"The plan “{desk.next_plan.name}” is loaded, and will be used for the next extract that fits it."
+        )
     left, right = st.columns(2, gap="large")
     with left:
         widgets.table(source.flow_table(analysis), "What became of every row")
@@ -49,6 +53,9 @@ if pending is None:
         st.download_button("Download the plan", desk.plan.to_json(), "plan.json", on_click="ignore")
         if not analysis.frozen and st.button("Change the plan"):
             desk.pending = Pending(analysis.extract, desk.plan, editing=True)
+            st.rerun()
+        if not analysis.frozen and desk.plan.answers and st.button("Ask the questions again"):
+            intake.fit_afresh(desk, analysis.extract, desk.plan.but(answers={}))
             st.rerun()
     if analysis.extract.agreed_plan:
         widgets.heading("The agreed plan, as the workbook states it")
@@ -62,11 +69,12 @@ if pending.editing or pending.plan is None:
 elif pending.choosing:
     widgets.say("Fitting afresh hides drift, because a refitted model always has about the right average.")
     with st.container(horizontal=True):
-        if st.button("Check the current model on it", type="primary"):
-            intake.check(desk, pending.extract, {})
+        if st.button(f"Check the {'recorded' if pending.record else 'current'} model on it", type="primary"):
+            current = desk.review.record if desk.review else intake.current_record(desk, analysis)
+            intake.check(desk, pending.record or current, pending.extract)
             st.switch_page("pages/review.py")
         if st.button("Fit afresh"):
-            intake.fit_afresh(desk, pending.extract, pending.plan)
+            intake.fit_afresh(desk, pending.extract, pending.plan.but(after=None))
             st.rerun()
 elif answers := ask(pending.problems):
     intake.fit_afresh(desk, pending.extract, pending.plan.but(answers=pending.plan.answers | answers))
@@ -75,4 +83,5 @@ elif answers := ask(pending.problems):
 with st.container(horizontal=True):
     if not pending.editing:
         st.button("Change the plan", on_click=setattr, args=(pending, "editing", True))
-    st.button("Discard this file", on_click=intake.discard, args=(desk,))
+    is_open = pending.extract.sha256 == analysis.extract.sha256
+    st.button("Cancel" if is_open else "Discard this file", on_click=intake.discard, args=(desk,))

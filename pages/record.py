@@ -1,5 +1,6 @@
 """Write the decision down, and take the reports away."""
 
+import time
 from functools import partial
 
 import streamlit as st
@@ -30,12 +31,19 @@ def watch_points(field: str, points: float | None) -> None:
 
 
 def make(name: str, restricted: bool) -> bytes:
-    """Runs at the click, so that it has the last words typed."""
+    time.sleep(0.3)  # the click that asks for a file also sends the last words typed, which must land first
     record = intake.current_record(desk, analysis)
     if name == "record.json":
-        desk.record = record
+        desk.record, desk.record_waits = record, False
     return report_files(analysis, record, restricted)[name]()
 
+
+if desk.review:
+    widgets.answer(
+        "A review is open. Adopt a remedy there to make a new record, or close it to go back to the old one."
+    )
+    st.page_link("pages/review.py", label="Go to the review", icon=":material/arrow_forward:")
+    st.stop()
 
 with widgets.working():
     said = at_ratio(analysis, desk.meeting)
@@ -44,22 +52,24 @@ widgets.answer(
     f"To be recorded: {words.act} at or above {said['a.threshold']} (ratio {desk.meeting.ratio:.4g}), with "
     f"{said['a.admitted']} {words.acted} and {said['a.missed']} {said['a.missed.note']} events missed."
 )
-if saved and changed:
-    name = f"The record of {in_words(saved.created)}"
+if saved is None:
+    widgets.say("No record has been saved yet.")
+elif changed == ["the file"]:
     widgets.problem(
-        f"{name} no longer matches: {' and '.join(changed)} changed."
-        if changed != ["the file"]
-        else f"{name} does not match the file that is open. Upload its own file on the Data page, "
-        "or check this one under Review."
+        f"The record of {in_words(saved.created)} does not match the file that is open. "
+        "Upload its own file on the Data page, or load it under Review to check this one."
     )
-    if (box := widgets.detail("What the record promised")).open:
-        with box:
-            widgets.table(review.promised_table(saved))
-elif saved:
-    widgets.say(
-        f"✓ Every figure matches the record {saved.reference}."
-        + (f" It replaces {saved.replaces}." if saved.replaces else "")
+elif changed:
+    widgets.problem(
+        f"The record of {in_words(saved.created)} no longer matches: {' and '.join(changed)} changed."
     )
+else:
+    replaces = f" It replaces {saved.replaces}." if saved.replaces else ""
+    unsaved = " The minutes have changed since: download it again." * (saved.minutes != minutes)
+    widgets.say(f"✓ Every figure matches the record {saved.reference}.{replaces}{unsaved}")
+if saved and changed and (box := widgets.detail("What the record promised")).open:
+    with box:
+        widgets.table(review.promised_table(saved))
 
 left, right = st.columns([3, 2], gap="large")
 with left:
@@ -97,6 +107,13 @@ with left:
                 number(label, getattr(minutes.triggers, field), partial(watch, field), step=0.01)
         widgets.kept(
             st.text_input, "Other triggers", minutes.triggers.other, partial(watch, "other"), max_chars=5000
+        )
+
+    if desk.earlier_minutes:
+        st.button(
+            "Swap in the minutes written earlier",
+            on_click=intake.set_minutes,
+            args=(desk, desk.earlier_minutes),
         )
 
 with right:

@@ -8,19 +8,24 @@ import streamlit as st
 from pages.shared import intake, widgets
 from pages.shared.header import header
 from pages.shared.questions import ask
+from riskcore import Record
 from riskcore.demo import demo_extract
 from riskcore.evidence.performance import UNCHANGED, remedies
-from riskcore.extract.dates import in_words
 from riskcore.present import comparison, review, source
 from riskcore.present.reports import review_report
 
 desk, analysis = header(controls=False)
 found, waiting = desk.review, desk.to_review
 
-if waiting and waiting.plan:
+
+def take_later(record: Record, content: bytes, name: str) -> None:
+    intake.check(desk, record, intake.read(content, name))
+
+
+if waiting and waiting.plan and waiting.record:
     widgets.answer(f"{waiting.extract.name} cannot be reviewed yet.")
     if answers := ask(waiting.problems):
-        intake.check(desk, waiting.extract, waiting.plan.answers | answers)
+        intake.check(desk, waiting.record, waiting.extract, waiting.plan.answers | answers)
         st.rerun()
     st.button("Discard this file", on_click=intake.discard, args=(desk,))
     st.stop()
@@ -30,29 +35,27 @@ if found is None:
         "Check a signed rule on a later extract. The model stays frozen: "
         "nothing is learned from the new file."
     )
+    record = desk.record
+    if not (record and (desk.record_waits or record.sha256 == analysis.extract.sha256)):
+        with widgets.working():
+            record = intake.current_record(desk, analysis)
+    widgets.say(review.checked(record))
     left, right = st.columns(2, gap="large")
     with left:
-        intake.uploader("1. The record", partial(intake.take_record, desk), json=True)
-        saved = desk.record
-        widgets.note(
-            f"Loaded: {saved.plan.name}, {in_words(saved.created)}."
-            if saved
-            else "With no record, the model that is open now is checked."
+        intake.uploader(
+            "1. Its record, if it is not the rule above", partial(intake.take_record, desk), json=True
         )
     with right:
-        intake.uploader(
-            "2. The new extract", lambda content, name: intake.check(desk, intake.read(content, name), {})
-        )
-    if (saved.synthetic if saved else analysis.extract.synthetic) and st.button(
-        "Try it on a synthetic later year", type="primary"
-    ):
-        intake.check(desk, demo_extract(later=True), {})
+        intake.uploader("2. The new extract", partial(take_later, record))
+    if record.synthetic and st.button("Try it on a synthetic later year", type="primary"):
+        intake.check(desk, record, demo_extract(later=True))
         st.rerun()
     st.stop()
 
 with widgets.working():
     widgets.answer(review.answer(found))
     widgets.say(review.applied(found))
+    widgets.note(review.checked(found.record))
     widgets.problem(*review.unseen(found))
     left, right = st.columns(2, gap="large")
     with left:
@@ -81,7 +84,7 @@ with widgets.working():
                 label = "Date of the extract, if later than its last row"
                 taken = st.date_input(label, None, datetime.date(1980, 1, 1), width=320)
                 if taken and taken != plan.extracted_on:
-                    intake.check(desk, found.analysis.extract, plan.answers, taken)
+                    intake.check(desk, found.record, found.analysis.extract, plan.answers, taken)
                     st.rerun()
 
 with st.container(horizontal=True, vertical_alignment="center"):

@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 import streamlit as st
@@ -13,6 +14,8 @@ from riskcore import (
     CHEST_PAIN,
     Analysis,
     InputError,
+    Meeting,
+    Minutes,
     Plan,
     Record,
     Review,
@@ -59,68 +62,86 @@ def read(content: bytes, name: str) -> Extract:
     return extract
 
 
-def _narrowed(analysis: Analysis) -> Analysis:
-    return replace(analysis, extract=narrow(analysis.extract, analysis.plan))
+def set_minutes(desk: Desk, minutes: Minutes) -> None:
+    """What people wrote about another analysis is put aside, where the Record page offers it back."""
+    if desk.minutes not in (minutes, Minutes(triggers=desk.minutes.triggers)):
+        desk.earlier_minutes = desk.minutes
+    desk.minutes = minutes
 
 
 def _open(desk: Desk, analysis: Analysis, plan: Plan) -> None:
-    desk.analysis, desk.plan = _narrowed(analysis), plan
-    desk.pending = desk.review = desk.to_review = desk.before_review = desk.folds = None
+    desk.analysis, desk.plan = replace(analysis, extract=narrow(analysis.extract, analysis.plan)), plan
+    desk.pending = desk.review = desk.to_review = desk.before_review = desk.folds = desk.next_plan = None
+    desk.record_waits = False
 
 
 def fit_afresh(desk: Desk, extract: Extract, plan: Plan) -> None:
+    before = session.analysis()
     try:
         with widgets.progress() as progress:
-            _open(desk, analyse(extract, plan, progress=progress), plan)
+            analysis = analyse(extract, plan, progress=progress)
     except InputError as error:
         desk.pending = Pending(extract, plan, error.problems)
+        return
+    if plan.outcome != before.plan.outcome:
+        desk.meeting = Meeting(ratio=desk.meeting.ratio)
+    if (extract.sha256, plan.outcome) != (before.extract.sha256, before.plan.outcome):
+        set_minutes(desk, Minutes())
+    _open(desk, analysis, plan)
+
+
+def _restore(desk: Desk, record: Record, extract: Extract) -> None:
+    with widgets.progress() as progress:
+        analysis = reproduce(record, extract, progress=progress)
+    _open(desk, analysis, record.plan)
 
 
 def take_extract(desk: Desk, content: bytes, name: str) -> None:
     extract = read(content, name)
-    if desk.record and desk.record.sha256 == extract.sha256:
-        with widgets.progress() as progress:
-            return _open(desk, reproduce(desk.record, extract, progress=progress), desk.record.plan)
-    fitting = [
-        p for p in (desk.plan, CHEST_PAIN) if any(share_found(s, p) > FITS for s in extract.sheets.values())
-    ]
-    own = (
-        desk.analysis
-        and not desk.analysis.extract.synthetic
-        and desk.analysis.extract.sha256 != extract.sha256
-    )
-    if not fitting:
-        desk.pending = Pending(extract, editing=True)
-    elif fitting[0] is desk.plan and (own or desk.record and not desk.record.synthetic):
+    is_open = desk.analysis is not None and desk.analysis.extract.sha256 == extract.sha256
+    awaited = desk.record if desk.record_waits else None
+
+    def fits(plan: Plan) -> bool:
+        return any(share_found(sheet, plan) > FITS for sheet in extract.sheets.values())
+
+    if desk.record and desk.record.sha256 == extract.sha256 and (awaited or not is_open):
+        _restore(desk, desk.record, extract)
+    elif desk.next_plan and fits(desk.next_plan):
+        fit_afresh(desk, extract, desk.next_plan)
+    elif is_open:  # the way to get back the columns that were dropped
+        desk.pending = Pending(extract, desk.plan, editing=True)
+    elif awaited and fits(awaited.plan):
+        desk.pending = Pending(extract, awaited.plan, choosing=True, record=awaited)
+    elif desk.analysis and not desk.analysis.extract.synthetic and fits(desk.plan):
         desk.pending = Pending(extract, desk.plan, choosing=True)
+    elif plan := next(filter(fits, (desk.plan, CHEST_PAIN)), None):
+        fit_afresh(desk, extract, plan)
     else:
-        fit_afresh(desk, extract, fitting[0])
-    return None
+        desk.pending = Pending(extract, editing=True)
 
 
 def take_plan(desk: Desk, content: bytes, _name: str) -> None:
-    plan = Plan.checked(content)
-    if waiting := desk.pending or desk.analysis:
-        fit_afresh(desk, waiting.extract, plan)
-    desk.plan = plan
+    if b'"promised"' in content:
+        raise InputError("This is a record, not a plan. Load it on the Record page.")
+    desk.next_plan = Plan.checked(content)
+    if (waiting := desk.pending or desk.analysis) and not waiting.extract.synthetic:
+        fit_afresh(desk, waiting.extract, desk.next_plan)
 
 
 def take_record(desk: Desk, content: bytes, _name: str) -> None:
+    if b'"outcome"' in content and b'"promised"' not in content:
+        raise InputError("This is a plan, not a record. Load it on the Data page.")
     record = Record.checked(content)
-    held = [session.demonstration().extract, *desk.extracts]
-    if same := [extract for extract in held if extract.sha256 == record.sha256]:
-        try:
-            with widgets.progress() as progress:
-                _open(desk, reproduce(record, same[-1], progress=progress), record.plan)
-        except InputError:
-            pass  # columns that its plan needs were dropped; the Record page asks for the file again
-    desk.record, desk.meeting, desk.minutes, desk.plan, desk.review = (
-        record,
-        record.meeting,
-        record.minutes,
-        record.plan,
-        None,
-    )
+    close_review(desk)
+    waits = True
+    for extract in [*desk.extracts, session.demonstration().extract]:
+        if waits and extract.sha256 == record.sha256:
+            # If columns that its plan needs were dropped, the Record page asks for the file again.
+            with suppress(InputError):
+                _restore(desk, record, extract)
+                waits = False
+    desk.record, desk.record_waits, desk.meeting = record, waits, record.meeting
+    set_minutes(desk, record.minutes)
 
 
 def replan(desk: Desk, analysis: Analysis, **changes: object) -> None:
@@ -134,46 +155,43 @@ def current_record(desk: Desk, analysis: Analysis) -> Record:
     saved = desk.record
     if saved and not mismatches(saved, analysis, desk.meeting) and saved.minutes == desk.minutes:
         return saved
-    replaces = None
-    if saved and analysis.frozen:
-        replaces = saved.replaces if saved.sha256 == analysis.extract.sha256 else saved.reference
+    replaces = saved.replaces if saved and analysis.frozen else None
     return make_record(analysis, desk.meeting, desk.minutes, replaces=replaces)
 
 
-def record_to_review(desk: Desk) -> Record:
-    return desk.review.record if desk.review else desk.record or current_record(desk, session.analysis())
+def discard(desk: Desk) -> None:
+    desk.pending = desk.to_review = None
+    st.session_state.had_upload = desk.has_upload
 
 
 def check(
-    desk: Desk, extract: Extract, answers: dict[str, str], extracted_on: datetime.date | None = None
+    desk: Desk,
+    record: Record,
+    extract: Extract,
+    answers: dict[str, str] | None = None,
+    extracted_on: datetime.date | None = None,
 ) -> None:
-    record = record_to_review(desk)
+    """Open a review. The desk as it stood is kept, and comes back when the review is closed."""
     try:
         with widgets.progress() as progress:
             found = run_review(record, extract, answers=answers, extracted_on=extracted_on, progress=progress)
     except InputError as error:
-        desk.pending, desk.to_review = (
-            None,
-            Pending(extract, record.plan.but(answers=answers), error.problems),
-        )
+        asked = record.plan.but(answers=answers or {})
+        desk.pending, desk.to_review = None, Pending(extract, asked, error.problems, record=record)
         return
-    before = desk.before_review if desk.review else desk.analysis
+    before = desk.before_review or replace(desk, pending=None, to_review=None)
     _open(desk, found.analysis, record.plan)
-    desk.review, desk.before_review = Review(record, session.analysis()), before
-    desk.meeting = desk.meeting.but(ratio=record.meeting.ratio)
+    desk.review, desk.before_review, desk.meeting = Review(record, session.analysis()), before, record.meeting
 
 
 def adopt(desk: Desk, found: Review, remedy: str) -> None:
     record = found.adopt(remedy)
     _open(desk, reproduce(record, found.analysis.extract), desk.plan)
-    desk.record, desk.meeting, desk.minutes = record, record.meeting, record.minutes
+    desk.record, desk.meeting = record, record.meeting
+    set_minutes(desk, record.minutes)
 
 
 def close_review(desk: Desk) -> None:
-    desk.analysis, desk.review, desk.before_review = desk.before_review, None, None
-    discard(desk)
-
-
-def discard(desk: Desk) -> None:
-    desk.pending = desk.to_review = None
+    if desk.before_review:
+        vars(desk).update(vars(desk.before_review), used=desk.used, show_b=desk.show_b)
     st.session_state.had_upload = desk.has_upload

@@ -55,16 +55,24 @@ def mapping_form(pending: Pending) -> Plan | None:
     name = max(sheets, key=lambda name: len(sheets[name].rows))
     if len(sheets) > 1:
         name = st.selectbox("Sheet", sheets, list(sheets).index(name))
-    sheet, key = sheets[name], f"map-{pending.extract.sha256[:8]}-{name}"
-    start, names = _starting_point(sheet, pending.plan), list(sheet.columns)
-    fields, specs = dict(start), dict(start.get("columns", {}))
+    sheet, key = sheets[name], f"map-{pending.number}-{name}"
+    start, names = pending.draft.get(name) or _starting_point(sheet, pending.plan), list(sheet.columns)
+    # The draft is filled in as the form is drawn, so that leaving the page loses nothing.
+    specs = dict(start.get("columns", {}))
+    fields = pending.draft[name] = {**start, "columns": specs}
+    if sheet.dropped is not None:
+        widgets.note(
+            "Columns that the plan did not use were dropped. To choose from them, upload the file again."
+        )
 
     def one(label: str, role: str) -> None:
         st.session_state.setdefault(f"{key}-{role}", start.get(role))
         fields[role] = st.selectbox(label, names, None, key=f"{key}-{role}", placeholder="None")
 
     def several(label: str, role: str) -> None:
-        fields[role] = st.multiselect(label, names, start.get(role), key=f"{key}-{role}", placeholder="None")
+        fields[role] = st.multiselect(
+            label, names, start.get(role), key=f"{key}-{role}", placeholder="None", wrap=True
+        )
 
     with st.container(horizontal=True):
         one("Outcome", "outcome")
@@ -100,7 +108,8 @@ def mapping_form(pending: Pending) -> Plan | None:
         with st.expander("The split, and follow-up"):
             fields |= split_settings(sheet, start, key)
         with st.expander("Wording: the event and the action"):
-            fields |= wording_settings(start, key)
+            same = outcome == start["outcome"]  # words chosen for one outcome must not describe another
+            fields |= wording_settings(start if same else {}, f"{key}-{outcome}")
         if not action.button("Analyse", type="primary", disabled=outcome is None):
             return None
         fields["evaluate"] = start.get("evaluate") if start.get("evaluate") in fields["scores"] else None

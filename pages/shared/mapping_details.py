@@ -63,9 +63,13 @@ def column_settings(sheet: Sheet, specs: dict[str, Column], key: str) -> dict[st
         }
         for name, spec in specs.items()
     ]
-    config = st.column_config
+    # The editor holds its edits as changes to the table it was first given, which must therefore hold still.
+    editor, config = f"{key}-columns-{list(specs)}", st.column_config
+    if editor not in st.session_state:
+        table = pd.DataFrame(rows, pd.Index(specs, name="Column"))
+        st.session_state.column_table = table.astype({"low": float, "high": float})
     edited = st.data_editor(
-        pd.DataFrame(rows, pd.Index(specs, name="Column")).astype({"low": float, "high": float}),
+        st.session_state.column_table,
         column_config={
             "_index": config.TextColumn(disabled=True),
             "label": "Name to show",
@@ -80,7 +84,7 @@ def column_settings(sheet: Sheet, specs: dict[str, Column], key: str) -> dict[st
             "bands": config.TextColumn("Subgroup bands", help="Where each band starts, such as 45, 65"),
         },
         placeholder="",
-        key=f"{key}-columns-{list(specs)}",
+        key=editor,
         alt="How each column is read",
     )
     settings = {}
@@ -113,15 +117,12 @@ def split_settings(sheet: Sheet, start: dict[str, Any], key: str) -> dict[str, A
             "Date of the extract", start.get("extracted_on"), datetime.date(1980, 1, 1), key=f"{key}-taken"
         )
     if method == "column":
-        names, before = list(sheet.columns), split.held_out
-        name = st.selectbox(
-            "Hold out by", names, names.index(before.column) if before and before.column in names else 0
-        )
-        held_out = _condition(
-            sheet,
-            before if before and before.column == name else Condition(column=name),
-            f"{key}-held-{name}",
-        )
+        before = split.held_out
+        names = sorted(sheet.columns, key=lambda name: len(choices(sheet.columns[name])) < 2)
+        first = names.index(before.column) if before and before.column in names else 0
+        name = st.selectbox("Hold out by", names, first, key=f"{key}-held")
+        before = before if before and before.column == name else Condition(column=name)
+        held_out = _condition(sheet, before, f"{key}-held-{name}")
     split = Split.checked({"method": method, "share": share, "seed": seed, "held_out": held_out})
     return {"split": split, "follow_up_days": days, "extracted_on": taken}
 

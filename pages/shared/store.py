@@ -4,6 +4,7 @@ import gc
 import threading
 import time
 from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -29,6 +30,11 @@ class Pending:
     problems: list[Problem] = field(default_factory=list)
     choosing: bool = False
     editing: bool = False
+    draft: dict[str, Any] = field(default_factory=dict)
+    number: int = field(
+        default_factory=time.monotonic_ns
+    )  # so that its form shares no widget with an earlier one
+    record: Record | None = None
 
 
 @dataclass
@@ -37,13 +43,16 @@ class Desk:
 
     analysis: Analysis | None = None
     plan: Plan = CHEST_PAIN
+    next_plan: Plan | None = None
     pending: Pending | None = None
     meeting: Meeting = Meeting()
     minutes: Minutes = Minutes()
+    earlier_minutes: Minutes | None = None
     record: Record | None = None
+    record_waits: bool = False  # it was loaded, and no file has been opened since
     review: Review | None = None
     to_review: Pending | None = None
-    before_review: Analysis | None = None
+    before_review: "Desk | None" = None
     show_b: bool = False
     shift: float = DEFAULT_SHIFT
     scale: str = "rows"
@@ -56,8 +65,10 @@ class Desk:
 
     @property
     def extracts(self) -> set[Extract]:
-        holders = (self.analysis, self.pending, self.to_review, self.before_review)
-        return {holder.extract for holder in holders if holder is not None}
+        held = {
+            holder.extract for holder in (self.analysis, self.pending, self.to_review) if holder is not None
+        }
+        return held | (self.before_review.extracts if self.before_review else set())
 
     @property
     def has_upload(self) -> bool:

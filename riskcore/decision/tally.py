@@ -51,6 +51,13 @@ def ratio_at(threshold: float) -> float:
     return ratio
 
 
+def _reaching(risk: Array, thresholds: Array) -> Any:
+    """How many risks are at or above each threshold."""
+    if len(thresholds) == 1:
+        return np.count_nonzero(risk >= thresholds[0])
+    return len(risk) - np.searchsorted(np.sort(risk), thresholds)
+
+
 @dataclass(frozen=True, eq=False)
 class Tally:
     """A sample's policy at each of some rising ratios, beside another strategy's risks if given."""
@@ -59,24 +66,21 @@ class Tally:
     ratios: Array
     other: Array | None = None
 
-    @cached_property
-    def _entries(self) -> dict[int, Array]:
-        """For each set, the position of the first ratio at which a row is in it."""
-        thresholds = threshold_at(self.ratios)[::-1]
-        own = len(thresholds) - np.searchsorted(thresholds, self.sample.policy, "right")
-        entries = {0: np.zeros_like(own), 2: own}
-        if self.other is not None:
-            entries[1] = len(thresholds) - np.searchsorted(thresholds, self.other, "right")
-            entries[3] = np.maximum(own, entries[1])
-        base = self.sample.outcome * np.uint8(4)
-        return {kind: entry * 8 + (base + np.uint8(kind)) for kind, entry in entries.items()}
+    def _sets(self, rows: Array | slice) -> dict[int, Array]:
+        """For each set but that of all rows, the risk that must reach the threshold for a row to be in it."""
+        own = self.sample.policy[rows]
+        if self.other is None:
+            return {2: own}
+        return {2: own, 1: self.other[rows], 3: np.minimum(own, self.other[rows])}
 
     def _cells_of(self, rows: Array | slice) -> Array:
-        size = 8 * (len(self.ratios) + 1)
-        joined = np.sum(
-            [np.bincount(entry[rows], minlength=size) for entry in self._entries.values()], axis=0
-        )
-        return joined.reshape(-1, 8)[:-1].cumsum(axis=0) @ _TO_CELLS.T
+        event, thresholds = self.sample.outcome[rows], threshold_at(self.ratios)
+        sets = np.zeros((len(thresholds), 8), int)
+        sets[:, 0], sets[:, 4] = len(event), np.count_nonzero(event)
+        for kind, risk in self._sets(rows).items():
+            sets[:, kind], sets[:, kind + 4] = _reaching(risk, thresholds), _reaching(risk[event], thresholds)
+        sets[:, :4] -= sets[:, 4:]
+        return sets @ _TO_CELLS.T
 
     @cached_property
     def cells(self) -> Array:
@@ -89,8 +93,14 @@ class Tally:
         if patient is None:
             return np.zeros((size, 8, 8))
         rows = np.flatnonzero(np.bincount(patient)[patient] > 1)
-        entries = np.concatenate([entry[rows] for entry in self._entries.values()])
-        owners = np.tile(np.unique(patient[rows], return_inverse=True)[1], len(self._entries))
+        # An entry holds a set, and the position of the first ratio at which the row is in it.
+        rising, base = threshold_at(self.ratios)[::-1], 4 * self.sample.outcome[rows]
+        joins = [
+            8 * (size - np.searchsorted(rising, risk, "right")) + base + kind
+            for kind, risk in self._sets(rows).items()
+        ]
+        entries = np.concatenate([base, *joins])
+        owners = np.tile(np.unique(patient[rows], return_inverse=True)[1], 1 + len(joins))
         steps = csr_array((np.ones(len(entries)), (owners, entries)), shape=(len(rows) + 1, 8 * size + 8))
         products = (steps.T @ steps).tocoo()
         start = (

@@ -71,9 +71,7 @@ def drift(analysis: Analysis, before: dict[str, Profile]) -> pd.DataFrame:
         unseen = 0
         if seen := analysis.model.levels.get(name):
             values = analysis.cohort.columns[name]
-            unseen = values.counts[
-                ~np.any([np.isnan(values.distinct), *map(values.is_level, seen)], axis=0)
-            ].sum()
+            unseen = values.counts[~np.isnan(values.distinct) & ~values.is_level(*seen)].sum()
         row = {
             "column": name,
             "level": "" if spec.kind == "number" else named.get(level, ""),

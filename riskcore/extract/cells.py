@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from riskcore.estimate import Array
+from riskcore.extract.spellings import header_key
 from riskcore.problems import Problem
 
 
@@ -81,6 +82,10 @@ class Sheet:
     notes: list[Note]
     decimal_commas: bool = False
     dropped: Array | None = None
+
+    @cached_property
+    def header_keys(self) -> dict[str, str]:
+        return {header: header_key(header) for header in self.columns}
 
     def fingerprint(self, apart_from: set[str]) -> Array:
         """A number for each row that differs where the other columns differ, dropped ones included."""

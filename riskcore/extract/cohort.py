@@ -42,9 +42,12 @@ class Values:
         known = self.array[~self.missing]
         return np.quantile(known, shares) if len(known) else np.full(len(shares), np.nan)
 
-    def is_level(self, level: str) -> Array:
-        key = label_key(level)
-        spelled = [key == label_key(own) or key in SYNONYMS.get(label_key(own), ()) for own in self.levels]
+    def is_level(self, *levels: str) -> Array:
+        """Which distinct values are one of these levels, however they are spelled."""
+        wanted = set(map(label_key, levels))
+        spelled = [
+            not wanted.isdisjoint({own, *SYNONYMS.get(own, ())}) for own in map(label_key, self.levels)
+        ]
         return np.isin(self.distinct, np.flatnonzero(spelled))
 
     def meets(self, condition: Condition) -> Array:

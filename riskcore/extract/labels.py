@@ -30,6 +30,8 @@ def _among(keys: Array, words: frozenset[str] | set[str]) -> Array:
 def infer_kind(cells: Cells) -> Kind:
     if len(cells.texts) > SAMPLED:
         cells = Cells(cells.texts[:: len(cells.texts) // SAMPLED], np.arange(SAMPLED))
+    if len(cells.texts) > limits.LEVELS and matches(cells.texts, r"|-?\d+(\.\d+)?").all():
+        return "number"
     present = ~matches(cells.texts, spellings.NO_RESULT)
     keys = set(_keys(cells)[present])
     known = keys - spellings.UNKNOWN_CODES
@@ -67,7 +69,7 @@ def _stated_yes_no(column: Reading, keys: Array, missing: Array) -> tuple[Array,
     else:
         column.unreadable(~(yes | no | missing), "yes or no")
     column.note(f"Read as yes: {', '.join(spec.yes)}", yes)
-    column.note(f"Read as no{column.quote(no)}", no)
+    column.note(f"Read as no{column.quote(no, counted=False)}", no)
     return yes, no
 
 
@@ -87,7 +89,7 @@ def _spelled_yes_no(column: Reading, keys: Array, missing: Array) -> tuple[Array
     if answer is None:
         return yes, ~yes
     if USUAL in answer.split("|"):
-        column.note(f"Neither yes nor no, read as missing{column.quote(other)}", other)
+        column.note(f"Neither yes nor no, read as missing{column.quote(other, counted=False)}", other)
         return yes, no
     yes, offered = _among(keys, set(answer.split("|"))), _among(keys, set(options))
     # A value too rare to be shown was never offered, so it cannot be taken for a no.
@@ -133,10 +135,10 @@ def _stated_levels(column: Reading, keys: Array) -> Array:
         ):  # fmt: skip
             for code in codes:
                 values[keys == code] = code == answer
+                column.note(f"“{code}”, read as {levels[code == answer]}", keys == code)
     neither = np.isnan(values)
-    column.note(
-        f"Neither {' nor '.join(levels)}, read as missing{column.quote(neither & (keys != ''))}", neither
-    )
+    spelled = column.quote(neither & (keys != ""), counted=False)
+    column.note(f"Neither {' nor '.join(levels)}, read as missing{spelled}", neither)
     return values
 
 

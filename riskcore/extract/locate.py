@@ -12,7 +12,8 @@ from riskcore.problems import InputError, Problem
 
 
 def _namesakes(sheet: Sheet, name: str) -> list[str]:
-    alike = [header for header in sheet.columns if header_key(header) == header_key(name)]
+    key = header_key(name)
+    alike = [header for header, own in sheet.header_keys.items() if own == key]
     # `Neutrophils %` and `Neutrophils #` are two measurements.
     return [
         header for header in alike if re.findall("[%#+<>]", header) == re.findall("[%#+<>]", name)

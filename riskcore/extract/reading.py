@@ -51,14 +51,17 @@ class Reading:
     def rows(self, mask: Array | None) -> tuple[int, ...]:
         return () if mask is None else tuple(self.sheet.rows[mask[self.cells.codes]].tolist())
 
-    def quote(self, mask: Array) -> str:
-        """The commonest spellings with their counts. Rare long ones could be names, and are not shown."""
+    def quote(self, mask: Array, counted: bool = True) -> str:
+        """The commonest spellings. Rare long ones could be names, and are not shown.
+
+        A note's words reach circulation copies unrounded, so they must not be `counted`.
+        """
         if mask.sum() > 50:
             return ""
         positions = np.flatnonzero(mask)
         spelled = zip(self.cells.counts[positions], self.cells.texts.take(positions).to_pylist(), strict=True)
         shown = [
-            f"“{text}” {count:,}"
+            f"“{text}” {count:,}" if counted else f"“{text}”"
             for count, text in sorted(spelled, reverse=True)
             if quotable(text, count) and (count >= STOCK_PHRASE or " " not in text)
         ]

@@ -12,6 +12,7 @@ from riskcore.estimate import Array
 BLOCK = 8192  # rows that stay in the processor's cache
 WARM_START_ROWS = 100_000
 TOLERANCE = 1e-7
+LONGEST_STEP = 5.0  # in any row's log-odds
 
 
 class Fit(NamedTuple):
@@ -32,6 +33,11 @@ def information(design: Array, weights: Array) -> Array:
         scaled = design[rows] * np.sqrt(weights[rows, None])
         total += scaled.T @ scaled
     return total
+
+
+def _quadratic(design: Array, matrix: Array) -> Array:
+    parts = [np.einsum("ij,ij->i", design[rows] @ matrix, design[rows]) for rows in _blocks(len(design))]
+    return np.concatenate(parts)
 
 
 def _within_patients(design: Array, residual: Array, patient: Array, curvature: Array) -> Array:
@@ -79,18 +85,19 @@ def logistic(
             break
         inverse = np.linalg.inv(curvature)
         residual = event - risk
-        for rows in _blocks(len(design)) if firth else []:
-            leverage = (
-                np.einsum("ij,ij->i", design[rows] @ inverse, design[rows]) * risk[rows] * (1 - risk[rows])
-            )
-            residual[rows] += leverage * (0.5 - risk[rows])
-        step = inverse @ (residual @ design)
+        if firth:
+            # The penalty acts as extra rows, weighted by leverage, in both the score and the curvature.
+            leverage = risk * (1 - risk) * _quadratic(design, inverse)
+            residual += leverage * (0.5 - risk)
+            step = np.linalg.solve(information(design, risk * (1 - risk) * (1 + leverage)), residual @ design)
+        else:
+            step = inverse @ (residual @ design)
         if np.abs(step).max() < TOLERANCE:
             if patient is not None:
                 inverse = inverse + inverse @ _within_patients(design, residual, patient, curvature) @ inverse
             return Fit(beta + step, inverse, likelihood, iteration, True)
-        # The penalty doubles the curvature along a term that rests on one row, where a full step would swing.
-        step *= 0.5 if firth and iteration > 15 else 1
+        if firth:  # a term that rests on one row would otherwise leap to where the curvature vanishes
+            step /= max(np.abs(design @ step).max() / LONGEST_STEP, 1)
         for _ in range(30):
             risk, curvature, likelihood, reached = evaluate(beta + step)
             if reached >= objective - 1e-9 * (1 + abs(objective)):

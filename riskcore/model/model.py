@@ -38,8 +38,7 @@ class Term(Data):
         if self.form == "missing":
             return missing.astype(float)
         if self.form == "level":
-            known = np.any([values.is_level(level) for level in seen], axis=0)
-            return np.where(known, values.is_level(self.level), self.fill)
+            return np.where(values.is_level(*seen), values.is_level(self.level), self.fill)
         x = np.where(missing, self.fill, values.distinct)
         if self.form == "spline":
             return spline_basis(x, self.knots, self.index)

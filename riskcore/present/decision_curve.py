@@ -35,7 +35,7 @@ def curve_chart(analysis: Analysis, swept: Sweep, avoided: bool = False) -> draw
     own, act = per_thousand(swept.a, avoided), f.capital(words.act)
     traces = [
         draw.band(x, own, draw.A),
-        draw.line(x, own.estimate, draw.A.named("A" if swept.b else "Score"), 3),
+        draw.line(x, own.estimate, draw.A.named("A" if swept.b or len(analysis.models) > 1 else "Score"), 3),
     ]
     series = [(draw.B.named("B"), swept.b, ADMITTED)] if swept.b else []
     for at, (name, model) in enumerate((n, m) for n, m in analysis.models.items() if n != analysis.plan.lead):

@@ -47,7 +47,7 @@ def percent(share: float) -> str:
     margin = min(abs(share), abs(1 - share))
     if 0 < abs(share) < 0.00005:
         return "<0.01%"
-    return number(100 * share, 0 if margin >= 0.1 or margin < 1e-12 else 1 if margin >= 0.011 else 2) + "%"
+    return number(100 * share, 0 if margin >= 0.1 or margin < 1e-12 else 1 if margin >= 0.0105 else 2) + "%"
 
 
 def threshold(share: float) -> str:

@@ -68,7 +68,7 @@ def _document(template: str, analysis: Analysis, record: Record, **values: Any) 
         rules=[describe(rule, analysis.plan) for rule in analysis.plan.rules],
         curve=curve,
         marking=ROUNDED if analysis.rounded else RESTRICTED,
-        synthetic=analysis.extract.synthetic,
+        synthetic=analysis.extract.synthetic or record.synthetic,
         software=software(),
         in_words=in_words,
         plotly=Markup(get_plotlyjs()),

@@ -54,7 +54,20 @@ def answer(review: Review) -> str:
 def applied(review: Review) -> str:
     """The ratio really being applied, against the one that was signed."""
     meeting = Meeting(ratio=review.ratio, per_week=review.record.meeting.per_week)
-    return at_ratio(review.analysis, meeting, scale="week")["applied"].replace("Set to", "Signed at", 1)
+    said = at_ratio(review.analysis, meeting, scale="week")["applied"]
+    return said.replace("Set to", "Signed at", 1) if review.record.minutes.decision else said
+
+
+def checked(record: Record) -> str:
+    """Which rule is under review."""
+    decision, data = (
+        record.minutes.decision or "no decision recorded",
+        ", from synthetic data" * record.synthetic,
+    )
+    return (
+        f"The rule: {record.plan.name} at ratio {f.short(record.meeting.ratio)}{data} ({decision}; "
+        f"record {record.reference})."
+    )
 
 
 def promised_table(record: Record) -> f.Table:

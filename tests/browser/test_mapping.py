@@ -64,7 +64,9 @@ def test_a_question_is_asked_once_and_the_plan_remembers(user, new_user, tmp_pat
     user.visit("Data").upload(tmp_path / "coded.csv")
     assert "sex" in user.download("Download the problem list", tmp_path).read_text()
     plan = user.click("1 is Male and 2 is Female").click("Continue").download("Download the plan", tmp_path)
-    assert user.visit("Decision").figures() == expected
+    assert "“1”, read as Male" in user.text
+    assert "What do its codes mean" in user.click("Ask the questions again").text
+    assert user.click("Cancel").visit("Decision").figures() == expected
     other = new_user().open("/data").click("Load a plan").upload(plan, 1)
     other.page.keyboard.press("Escape")
     assert "8,938 were analysed" in other.upload(tmp_path / "coded.csv").text
@@ -85,3 +87,11 @@ def test_wording_follows_the_plan_and_users_text_stays_text(user, tmp_path, name
             "img[src=b], b:text-is('x'), i:text-is('m'), strong:text-is('f')"
         ).count()
     assert f"{name}: <i>m</i>" in user.visit("Subgroups").page.locator(".rc-chart").first.text_content()
+
+
+def test_a_score_in_a_chest_pain_extract_is_reached_by_uploading_again_and_the_draft_lasts(user, tmp_path):
+    rows = demo_table().to_pandas()
+    rows.assign(vendor=rows.age / 1000).to_csv(tmp_path / "scored.csv", index=False)
+    user.open("/data").upload(tmp_path / "scored.csv").upload(tmp_path / "scored.csv")
+    user.choose("Existing scores", "vendor").visit("Cohort").visit("Data").click("Analyse")
+    assert re.search(r"The scores, on the same patients.*Vendor", user.visit("Decision").text, re.DOTALL)

@@ -74,3 +74,19 @@ def test_a_second_extract_can_be_checked_against_the_open_model(user, workbook, 
     expected = cli("review", tmp_path / "record.json", tmp_path / "later.csv", "--json")
     assert user.visit("Decision").figures() == counts(expected)
     assert "ward.xlsx" in user.visit("Review").click("Close the review").text
+
+
+def test_one_analysis_never_inherits_anothers_record_or_signatures(user, workbook, cli, tmp_path):
+    cli("demo", tmp_path / "later.csv", "--later")
+    user.open("/record?ratio=10").click("Adopt").click("Restricted copies, with exact counts, and the record")
+    user.page.get_by_label("Names").fill("The committee")  # not yet sent when the download is asked for
+    assert "The committee" in user.download("Record", tmp_path).read_text()
+    user.visit("Data").upload(workbook).visit("Decision").type("Typed ratio", 100).visit("Record")
+    assert user.page.get_by_label("Names").input_value() == ""
+    user.visit("Data").upload(tmp_path / "later.csv").click("Check the current model on it")
+    assert "Chest pain at ratio 100 (no decision recorded" in user.text
+    assert "A review is open" in user.visit("Record").text
+    user.visit("Decision").type("Typed ratio", 7).visit("Review").click("Close the review")
+    assert user.visit("Decision").ratio == 100
+    user.visit("Record").click("Swap in the minutes written earlier")
+    assert user.page.get_by_label("Names").input_value() == "The committee"

@@ -69,4 +69,4 @@ def test_leaving_in_the_middle_of_an_upload_leaves_one_whole_analysis(user, cli,
     assert user.figures() == counts(
         cli("evaluate", tmp_path / "large.csv", "--json") if uploaded else summary(demo)
     )
-    assert "Of 400,000 rows read" in user.visit("Data").upload(tmp_path / "large.csv").text
+    assert "large.csv" in user.visit("Data").upload(tmp_path / "large.csv").visit("Decision").text

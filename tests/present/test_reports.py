@@ -9,7 +9,7 @@ import riskcore
 from riskcore import CHEST_PAIN, Meeting, Minutes, analyse, make_record, run_review
 from riskcore.demo import demo_extract, demo_table
 from riskcore.present.reports import report_files, review_report
-from riskcore.present.source import problem_list
+from riskcore.present.source import notes_table, problem_list
 from riskcore.problems import Problem
 
 AWKWARD = ["=1+1", "<b>x</b>", "![a](b)", "</script><script>x"]
@@ -87,3 +87,14 @@ def test_users_text_stays_text(text):
 
 def test_the_problem_list_holds_no_formula():
     assert "'=1+1,Fix it.,4 9,2" in problem_list([Problem("Fix it.", "=1+1", (4, 9))]).decode()
+
+
+def test_the_ledgers_notes_carry_no_count_in_their_words():
+    rows = demo_table(3000).to_pandas()
+    rows.loc[:2, "sex"] = "X"
+    notes = notes_table(analyse(rows.to_csv(index=False).encode()).circulated)
+    assert {
+        "Column": "Sex",
+        "What was found": "Neither Female nor Male, read as missing (“X”)",
+        "Rows": "hidden",
+    } in notes
