@@ -1,9 +1,11 @@
 """The dashboard's entry point: navigation and routes."""
 
+from functools import partial
+
 import streamlit as st
 
 from pages.shared import server
-from pages.shared.session import open_desk
+from pages.shared.session import demonstration, open_desk
 from pages.shared.widgets import apply_style
 
 PAGES = ["decision", "calibration", "accuracy", "subgroups", "cohort", "model", "data", "record", "review"]
@@ -23,6 +25,6 @@ app = st.App(
     main,
     routes=server.routes(),
     middleware=server.middleware(),
-    lifespan=server.lifespan,
+    lifespan=partial(server.lifespan, demonstration),
     on_script_error=server.apologise,
 )

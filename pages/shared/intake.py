@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from pages.shared import session, widgets
+from pages.shared.ahead import work_ahead
 from pages.shared.store import STORE, Desk, Pending
 from riskcore import (
     CHEST_PAIN,
@@ -73,6 +74,7 @@ def _open(desk: Desk, analysis: Analysis, plan: Plan) -> None:
     desk.analysis, desk.plan = replace(analysis, extract=narrow(analysis.extract, analysis.plan)), plan
     desk.pending = desk.review = desk.to_review = desk.before_review = desk.folds = desk.next_plan = None
     desk.record_waits = False
+    work_ahead(desk, desk.analysis)
 
 
 def fit_afresh(desk: Desk, extract: Extract, plan: Plan) -> None:

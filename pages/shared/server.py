@@ -4,7 +4,7 @@ import asyncio
 import logging
 import secrets
 import sys
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from fnmatch import fnmatch
 from pathlib import Path
@@ -111,11 +111,12 @@ def apologise(_error: Exception) -> bool:
 
 
 @asynccontextmanager
-async def lifespan(_app: object) -> AsyncIterator[None]:
+async def lifespan(warm_up: Callable[[], object], _app: object) -> AsyncIterator[None]:
     MultiPartParser.spool_max_size = sys.maxsize  # Starlette would write an upload of over 1 MB to disk
     logging.getLogger("streamlit.error_util").addFilter(without_values)
 
     async def expire_desks() -> None:
+        await asyncio.to_thread(warm_up)  # while the first browser is still loading
         while True:
             await asyncio.sleep(60)
             await asyncio.to_thread(STORE.expire)

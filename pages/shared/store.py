@@ -1,5 +1,7 @@
 """Each browser's desk, in the server's memory only: bounded, and gone after a working day."""
 
+import contextlib
+import ctypes
 import gc
 import threading
 import time
@@ -79,6 +81,13 @@ def footprint(extract: Extract) -> int:
     return 3 * extract.nbytes + BYTES_PER_ROW * sum(len(sheet.rows) for sheet in extract.sheets.values())
 
 
+def _return_memory() -> None:
+    gc.collect()
+    pa.default_memory_pool().release_unused()
+    with contextlib.suppress(AttributeError, OSError):  # only glibc has this, and only it needs asking
+        ctypes.CDLL("libc.so.6").malloc_trim(0)
+
+
 class Store:
     def __init__(self) -> None:
         self._desks: dict[str, Desk] = {}
@@ -112,7 +121,10 @@ class Store:
             # Widgets' callbacks may still point at the desk, so it is emptied as well as dropped.
             vars(desk).update(vars(Desk()))
             gc.collect()
-            pa.default_memory_pool().release_unused()
+            # The page that asked still holds its analysis until it has been drawn again.
+            later = threading.Timer(1, _return_memory)
+            later.daemon = True
+            later.start()
 
     def expire(self) -> None:
         for token, desk in list(self._desks.items()):

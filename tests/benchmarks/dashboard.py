@@ -16,6 +16,7 @@ from tests.benchmarks.timing import alone, at_most, faster, row, section
 from tests.browser.driver import DRAWN, PAGES, User, counts, launch, serving
 
 FRAME, STEPS, MB = 0.016, 60, 2**20
+READING_THE_LEDGER = 10
 OURS, STOCK = "[data-model=b][data-figure=threshold]", "[data-testid=stMetricValue]"
 # From the input event's own time stamp to just after the frame in which the figure changed.
 WATCH = """selector => {
@@ -80,6 +81,19 @@ def _chromium():
         yield launch(playwright)
 
 
+@contextmanager
+def _both(folder, rows):
+    """A browser, our server and the stock one, and the extract for both."""
+    path, _ = extracts.chest_pain(folder, rows)
+    os.environ["EXTRACT"] = str(path)
+    with (
+        _chromium() as browser,
+        serving(folder) as ours,
+        serving(folder, _stock("stock_slider.py")) as theirs,
+    ):
+        yield browser, ours, theirs, path
+
+
 def _dragged(user, selector, slider=None):
     user.page.evaluate(WATCH, selector)
     for _ in user.drag(0.02, 0.98, STEPS, slider):
@@ -135,13 +149,7 @@ def _click(user, name):
 def slider(folder, sizes):
     section("The slider with model B on, from input to paint, against a stock st.slider")
     for rows in sorted({sizes[0], sizes[-1]}):
-        path, _ = extracts.chest_pain(folder, rows)
-        os.environ["EXTRACT"] = str(path)
-        with (
-            _chromium() as browser,
-            serving(folder) as ours,
-            serving(folder, _stock("stock_slider.py")) as theirs,
-        ):
+        with _both(folder, rows) as (browser, ours, theirs, path):
             stock = User(browser, theirs.url).open()
             stock.page.locator(".js-plotly-plot").wait_for()
             stock_key = _keyed(stock, STOCK)
@@ -164,17 +172,12 @@ def slider(folder, sizes):
 def pages(folder, sizes):
     section("Changing page, against a change between two empty Streamlit pages")
     for rows in sizes:
-        path, _ = extracts.chest_pain(folder, rows)
-        os.environ["EXTRACT"] = str(path)
-        with (
-            _chromium() as browser,
-            serving(folder) as ours,
-            serving(folder, _stock("stock_slider.py")) as theirs,
-        ):
+        with _both(folder, rows) as (browser, ours, theirs, path):
             stock = User(browser, theirs.url).open("/first")
             empty = median(_click(stock, name)[1] for name in ["Second", "First"] * 5)
             user = _with_extract(browser, ours, path)
             alone(f"Upload to the ledger, {rows:,} rows", user.uploading)
+            time.sleep(READING_THE_LEDGER)
             first, *later = ({name: _click(user, name) for name in PAGES} for _ in range(4))
             for stage, what in enumerate(["answer painted", "charts drawn"]):
                 taken = {name: median(visit[name][stage] for visit in later) for name in PAGES}
@@ -239,6 +242,7 @@ def room(folder, sizes):
             peaks.append(memory())
             for user in users:
                 user.visit("Data").click("Forget this extract").page.context.close()
+            time.sleep(2)
             afters.append(memory())
         back = (peaks[0] - afters[0]) / (peaks[0] - before)
         row(
