@@ -39,8 +39,13 @@ class Values:
         return replace(self, codes=self.codes[rows])
 
     def quantiles(self, shares: list[float] | Array) -> Array:
-        known = self.array[~self.missing]
-        return np.quantile(known, shares) if len(known) else np.full(len(shares), np.nan)
+        """As `np.quantile` of the known values, from the counts. `distinct` rises, so no row is sorted."""
+        reached = np.cumsum(self.counts * ~np.isnan(self.distinct))
+        if not reached[-1]:
+            return np.full(len(shares), np.nan)
+        rank = np.asarray(shares, float) * (reached[-1] - 1)
+        low, high = self.distinct[np.searchsorted(reached, [np.floor(rank), np.ceil(rank)], "right")]
+        return low + (high - low) * (rank % 1)
 
     def is_level(self, *levels: str) -> Array:
         """Which distinct values are one of these levels, however they are spelled."""

@@ -4,6 +4,8 @@ import csv
 import io
 import re
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 
 import chardet
@@ -60,23 +62,26 @@ def _parse(content: bytes, encoding: str, delimiter: str, width: int) -> tuple[l
         return "skip"
 
     names = [str(position) for position in range(width)]
-    try:
-        table = pyarrow.csv.read_csv(
+
+    def read(even: bool) -> pa.Table:
+        return pyarrow.csv.read_csv(
             pa.BufferReader(content),
-            # One thread, because only then does the parser know the number of an uneven row.
-            pyarrow.csv.ReadOptions(column_names=names, encoding=encoding, use_threads=False),
+            pyarrow.csv.ReadOptions(column_names=names, encoding=encoding, use_threads=even),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter,
                 newlines_in_values=True,
                 ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
+                invalid_row_handler=None if even else set_aside,
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, TEXT)),
         )
+
+    try:
+        table = read(even=True)
     except pa.ArrowInvalid as error:
         if "straddling" in str(error):
             raise InputError(_OPEN_QUOTE) from None
-        raise
+        table = read(even=False)  # only with one thread does the parser know an uneven row's number
     uneven = {number: next(csv.reader([line], delimiter=delimiter)) for number, line in lines.items()}
     order: Array | slice = slice(None)
     if uneven:
@@ -84,9 +89,8 @@ def _parse(content: bytes, encoding: str, delimiter: str, width: int) -> tuple[l
         order = np.argsort(np.concatenate([even, list(uneven)]), kind="stable")
         padded = zip(*((cells + [""] * width)[:width] for cells in uneven.values()), strict=True)
         table = pa.concat_tables([table, pa.table([pa.array(cells, TEXT) for cells in padded], names)])
-    columns = table.columns
-    del table  # so that each column's memory is free once it is converted
-    return [_cells(columns.pop(), order) for _ in names][::-1], uneven
+    with ThreadPoolExecutor(2) as pool:  # the ids take as long as all the other columns together
+        return list(pool.map(partial(_cells, order=order), table.columns)), uneven
 
 
 def _check_quotes(grid: list[Cells], rows: Array, delimiter: str) -> None:
