@@ -110,7 +110,7 @@ def named_axis(labels: list[str], positions: Any = None, **rest: Any) -> dict[st
 
 
 def log_axis(title: str, **rest: Any) -> dict[str, Any]:
-    ticks = [0.01, 0.1, 0.25, 0.5, 1, 2, 4, 10, 30, 100, 1000]
+    ticks = [0.01, 0.1, 0.25, 0.5, 1, 2, 4, 10, 30, 100, 300, 1000, 10_000]
     return axis(title, type="log", tickvals=ticks, ticktext=[f"{tick:g}" for tick in ticks], **rest)
 
 

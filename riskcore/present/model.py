@@ -73,7 +73,10 @@ def _contrasts(analysis: Analysis, table: pd.DataFrame) -> list[str]:
 def odds_chart(analysis: Analysis) -> Chart:
     table = effects.odds_ratios(analysis)
     series = [(draw.A, estimate_in(table, "odds_ratio"))]
-    figure = draw.forest(_contrasts(analysis, table), series, draw.log_axis("Odds ratio"), 1)
+    # A log scale would have no ticks over a narrow range.
+    narrow = table["odds_ratio_upper"].max() < 3 * table["odds_ratio_lower"].min()
+    axis = (draw.axis if narrow else draw.log_axis)("Odds ratio")
+    figure = draw.forest(_contrasts(analysis, table), series, axis, 1)
     return Chart(
         "Odds ratios", "Each predictor's odds ratio with its interval. The table has the figures.", figure
     )
