@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import plotly
+import pyarrow as pa
 import streamlit as st
 from starlette.datastructures import MutableHeaders
 from starlette.formparsers import MultiPartParser
@@ -113,6 +114,7 @@ def apologise(_error: Exception) -> bool:
 @asynccontextmanager
 async def lifespan(warm_up: Callable[[], object], _app: object) -> AsyncIterator[None]:
     MultiPartParser.spool_max_size = sys.maxsize  # Starlette would write an upload of over 1 MB to disk
+    pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own allocator keeps what its threads have freed
     logging.getLogger("streamlit.error_util").addFilter(without_values)
 
     async def expire_desks() -> None:

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
-import pyarrow as pa
 
 from riskcore import CHEST_PAIN, Analysis, InputError, Meeting, Minutes, Plan, Record, Review
 from riskcore.decision.meeting import DEFAULT_SHIFT
@@ -83,7 +82,6 @@ def footprint(extract: Extract) -> int:
 
 def _return_memory() -> None:
     gc.collect()
-    pa.default_memory_pool().release_unused()
     with contextlib.suppress(AttributeError, OSError):  # only glibc has this, and only it needs asking
         ctypes.CDLL("libc.so.6").malloc_trim(0)
 
