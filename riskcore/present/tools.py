@@ -136,7 +136,9 @@ def options(analysis: Analysis, meeting: Meeting, scale: Scale) -> f.Table:
         if per_week and meeting.stay_days:
             shown["Beds"] = f.number(row["admitted"] / size * per_week * meeting.stay_days / 7, 1)
         price = "no extra event" if row["price"] == np.inf else f.interval(estimate_in(row, "price"), f.short)
-        table.append(shown | {f"Extra unnecessary {words.actions} for each extra event": price})
+        table.append(
+            shown | {f"Extra unnecessary {words.actions} for each extra event": price if table else ""}
+        )
     return table
 
 
