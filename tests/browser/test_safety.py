@@ -63,7 +63,7 @@ def test_forgetting_is_immediate_and_a_restart_is_announced(new_user, workbook, 
 def test_leaving_in_the_middle_of_an_upload_leaves_one_whole_analysis(user, cli, tmp_path, demo):
     cli("demo", tmp_path / "large.csv", "--rows", 400_000)
     user.open("/data").page.set_input_files("input[type=file]", tmp_path / "large.csv")
-    user.page.get_by_text("Reading the file").wait_for()
+    user.page.wait_for_function("/Reading the file|Checking every row/.test(document.body.innerText)")
     user.visit("Decision")
     uploaded = "large.csv" in user.text
     assert user.figures() == counts(
