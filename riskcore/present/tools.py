@@ -117,7 +117,7 @@ def options(analysis: Analysis, meeting: Meeting, scale: Scale) -> f.Table:
     if not meeting.options:
         return []
     words, size, per_week = analysis.plan.wording, float(analysis.sample.size), volume(analysis, meeting)
-    table = []
+    table: f.Table = []
     for row in options_table(analysis.sample, meeting.options).to_dict("records"):
         shown = {
             "Option": row["option"],
