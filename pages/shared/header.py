@@ -62,11 +62,8 @@ def header(*, controls: bool = True, has_slider: bool = False) -> tuple[Desk, An
         st.html(part("status", analysis.extract.name, analysis.extract.synthetic, details))
         if controls:
             widgets.kept(st.toggle, "Show model B", desk.show_b, partial(setattr, desk, "show_b"))
-            if (
-                box := st.popover(
-                    "Adjust", icon=":material/tune:", key="adjust", size="small", on_change="rerun"
-                )
-            ).open:
+            box = st.popover("Adjust", icon=":material/tune:", key="adjust", size="small", on_change="rerun")
+            if box.open:
                 with box:
                     _adjust(desk)
             st.page_link("pages/data.py", label="Upload an extract", icon=":material/upload:")

@@ -32,9 +32,8 @@ class Pending:
     choosing: bool = False
     editing: bool = False
     draft: dict[str, Any] = field(default_factory=dict)
-    number: int = field(
-        default_factory=time.monotonic_ns
-    )  # so that its form shares no widget with an earlier one
+    # Keeps its form from sharing any widget with an earlier one.
+    number: int = field(default_factory=time.monotonic_ns)
     record: Record | None = None
 
 

@@ -1,6 +1,6 @@
 """What the committee chooses, and what its limits allow."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -46,9 +46,9 @@ class Meeting(Data):
         return self.but(options=sorted([*others, pinned], key=lambda option: option.ratio))
 
 
-def beds_occupied(tally: Tally, per_week: float, stay_days: float) -> Array:
+def beds_occupied(share_admitted: Any, per_week: float, stay_days: float) -> Any:
     """On an average day, by Little's law."""
-    return tally.rate(ADMITTED).estimate * per_week * stay_days / 7
+    return share_admitted * per_week * stay_days / 7
 
 
 def safety_verdicts(tally: Tally, limit: float) -> Array:

@@ -70,7 +70,7 @@ def distribution_chart(analysis: Analysis, name: str) -> Chart:
     )
     looks = {"events": draw.EVENTS.named("With an event"), "others": draw.Look("Without", draw.GREY, "dash")}
     traces = [draw.line(table["value"], table[side], look, fill="tozeroy") for side, look in looks.items()]
-    x = (draw.log_axis if spec.transform == "log" else draw.axis)(f"{label} {spec.unit and f'({spec.unit})'}")
+    x = draw.column_axis(label, spec)
     figure = draw.figure(traces, x, draw.share_axis("Share of the group"), 320)
     return Chart(f"{label} by outcome", f"The distribution of {label} with and without an event.", figure)
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from riskcore.estimate import Estimate
+from riskcore.extract.plan import Column
 
 Trace = dict[str, Any]
 GREY, GRID, ALERT, PRACTICE = "#7d8590", "rgba(125,133,144,0.18)", "#e0384b", "#12957f"
@@ -112,6 +113,11 @@ def named_axis(labels: list[str], positions: Any = None, **rest: Any) -> dict[st
 def log_axis(title: str, **rest: Any) -> dict[str, Any]:
     ticks = [0.01, 0.1, 0.25, 0.5, 1, 2, 4, 10, 30, 100, 300, 1000, 10_000]
     return axis(title, type="log", tickvals=ticks, ticktext=[f"{tick:g}" for tick in ticks], **rest)
+
+
+def column_axis(label: str, spec: Column) -> dict[str, Any]:
+    """For a measurement, in its unit and on the scale that the model uses."""
+    return (log_axis if spec.transform == "log" else axis)(f"{label} {spec.unit and f'({spec.unit})'}")
 
 
 def upright(x: float, label: str = "") -> dict[str, Any]:

@@ -107,9 +107,7 @@ def risk_chart(analysis: Analysis, view: View, name: str) -> Chart:
                 alone["value"], alone["risk"], draw.A._replace(name="A, all else equal", dash="dot"), 1.5
             )
         )
-        x = (draw.log_axis if spec.transform == "log" else draw.axis)(
-            f"{label} {spec.unit and f'({spec.unit})'}"
-        )
+        x = draw.column_axis(label, spec)
     else:
         x = draw.named_axis(list(levels or ("no", "yes")), range=[-0.5, max(len(levels), 2) - 0.5])
     traces.append(

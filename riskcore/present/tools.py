@@ -17,7 +17,9 @@ from riskcore.tidy import estimate_in
 
 def _beds(analysis: Analysis, swept: Sweep, meeting: Meeting) -> Array | None:
     per_week = volume(analysis, meeting)
-    return beds_occupied(swept.a, per_week, meeting.stay_days) if per_week and meeting.stay_days else None
+    if not (per_week and meeting.stay_days):
+        return None
+    return beds_occupied(swept.a.rate(ADMITTED).estimate, per_week, meeting.stay_days)
 
 
 def allowed(analysis: Analysis, swept: Sweep, meeting: Meeting) -> dict[str, Array]:
@@ -134,7 +136,7 @@ def options(analysis: Analysis, meeting: Meeting, scale: Scale) -> f.Table:
             ),
         }
         if per_week and meeting.stay_days:
-            shown["Beds"] = f.number(row["admitted"] / size * per_week * meeting.stay_days / 7, 1)
+            shown["Beds"] = f.number(beds_occupied(row["admitted"] / size, per_week, meeting.stay_days), 1)
         price = "no extra event" if row["price"] == np.inf else f.interval(estimate_in(row, "price"), f.short)
         table.append(
             shown | {f"Extra unnecessary {words.actions} for each extra event": price if table else ""}

@@ -5,7 +5,7 @@ from pytest import approx
 from riskcore import Condition, InputError, Meeting, summary
 from riskcore.decision.meeting import beds_occupied, options_table, safety_verdicts
 from riskcore.decision.practice import against_practice
-from riskcore.decision.tally import tally_at
+from riskcore.decision.tally import ADMITTED, tally_at
 from riskcore.evidence.subgroups import markers
 from riskcore.sample import Sample
 from tests.model.synthetic import SUPPLIED_PLAN, analysed, cohort, patient_error, sample
@@ -13,7 +13,7 @@ from tests.model.synthetic import SUPPLIED_PLAN, analysed, cohort, patient_error
 
 def test_beds_are_daily_admissions_times_the_stay():
     tally = tally_at(Sample.of([0, 0, 0, 1], [0.01, 0.01, 0.01, 0.5]), 40)
-    assert beds_occupied(tally, per_week=140, stay_days=2) == approx([10])
+    assert beds_occupied(tally.rate(ADMITTED).estimate, per_week=140, stay_days=2) == approx([10])
 
 
 @pytest.mark.parametrize(("missed", "verdict"), [(0, "met"), (8, "cannot tell"), (25, "not met")])
