@@ -1,8 +1,12 @@
 """The command line."""
 
 import datetime
+import io
 import json
+import os
+import re
 import shlex
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -28,7 +32,21 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 OPTIONS_SHOWN = 12
 
 
+def _quoted(argument: str) -> str:
+    """In double quotes, which Command Prompt, PowerShell and Unix shells all read alike, where those do."""
+    if os.name != "nt" and re.search(r'["$`\\!]', argument):
+        return shlex.quote(argument)
+    return '"' + argument.replace('"', '""') + '"'
+
+
 class Commands(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        # Windows would write a redirected stream in a code page that lacks the minus sign and users' text.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*args, **kwargs)
+
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)
@@ -36,9 +54,7 @@ class Commands(click.Group):
             for problem in error.problems:
                 click.echo(str(problem), err=True)
                 for answer, meaning in list(problem.options.items())[:OPTIONS_SHOWN]:
-                    click.echo(
-                        f"    --answer {shlex.quote(f'{problem.key}={answer}')}    {meaning}", err=True
-                    )
+                    click.echo(f"    --answer {_quoted(f'{problem.key}={answer}')}    {meaning}", err=True)
                 if problem.several:
                     click.echo(
                         "    Join several values with |. For the outcome, --event does the same.", err=True

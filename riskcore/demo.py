@@ -57,7 +57,8 @@ def _attendances(n: int, random: np.random.RandomState, later: bool) -> dict[str
     def marker(log_odds: float, per_year: float) -> Array:
         return (random.random_sample(n) < expit(log_odds + per_year * (age - 57))).astype(np.int8)
 
-    days = np.datetime64("2026-01-01" if later else "2025-01-01") + random.randint(365, size=n)
+    new_year = np.datetime64("2026-01-01" if later else "2025-01-01")
+    days = new_year + random.randint(365, size=n).astype("timedelta64[D]")
     rows = {
         "patient_id": patient + (20_000_001 if later else 10_000_001),
         "age": age,

@@ -1,4 +1,8 @@
 import json
+import os
+import re
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -47,7 +51,7 @@ def test_the_text_and_the_tables(cli, workbook):
 
 def test_a_question_exits_with_its_answers_and_each_way_of_answering_agrees(cli, other):
     refusal = cli("evaluate", *other, status=2)
-    assert (refusal.stdout, "--answer 'status:yes(alive/died)=died'" in refusal.stderr) == ("", True)
+    assert (refusal.stdout, '--answer "status:yes(alive/died)=died"' in refusal.stderr) == ("", True)
     answered = cli("evaluate", *other, "--answer", "status:yes(alive/died)=died", "--json")
     assert answered == cli("evaluate", *other, "--event", "Died", "--json")
 
@@ -97,6 +101,27 @@ def test_report_review_and_adopt(cli, workbook, tmp_path):
         "review", record, tmp_path / "later.csv", "--out", tmp_path / "next", "--adopt", "level", "--json"
     )
     assert (found["verdict"], "model_b" in found) == ("investigate", False)
-    assert json.loads((tmp_path / "next" / "record.json").read_text())["replaces"] == found["record"]
+    assert json.loads((tmp_path / "next" / "record.json").read_text("utf-8"))["replaces"] == found["record"]
     assert "the very file" in cli("review", record, workbook).stdout
     assert "not a valid record" in cli("review", workbook, workbook, status=2).stderr
+
+
+def in_a_shell(arguments, **environment):
+    command = f'"{sys.executable}" -c "from riskcore.cli import main; main()" {arguments}'
+    return subprocess.run(command, shell=True, capture_output=True, env=os.environ | environment)
+
+
+def test_output_under_windows_default_encoding_is_whole(cli, workbook):
+    written = in_a_shell(f'evaluate "{workbook}"', PYTHONIOENCODING="cp1252").stdout.decode("utf-8")
+    assert "−" in written
+    assert written.splitlines() == cli("evaluate", workbook).stdout.splitlines()
+
+
+@pytest.mark.parametrize("name", ["vital status", 'cost $5 "net"'])
+def test_a_suggested_answer_can_be_pasted_into_this_shell(cli, tmp_path, name):
+    path, plan = tmp_path / "rows.csv", tmp_path / "plan.json"
+    pd.DataFrame({name: ["Alive", "Died"] * 10, "risk": [0.1, 0.3] * 10}).to_csv(path, index=False)
+    plan.write_text(json.dumps({"outcome": name, "scores": ["risk"]}))
+    suggested = re.search(r"--answer .*=died.", cli("evaluate", path, "--plan", plan, status=2).stderr)[0]
+    found = json.loads(in_a_shell(f'evaluate "{path}" --plan "{plan}" --json {suggested}').stdout)
+    assert found["evaluation"] == {"n": 20, "events": 10}

@@ -111,11 +111,19 @@ def apologise(_error: Exception) -> bool:
     return True
 
 
+def _address() -> str:
+    scheme = "https" if st.get_option("server.sslCertFile") else "http"
+    host, port, path = (st.get_option(f"server.{name}") for name in ("address", "port", "baseUrlPath"))
+    return f"{scheme}://{host}:{port}/{path.strip('/')}".removesuffix("/")
+
+
 @asynccontextmanager
 async def lifespan(warm_up: Callable[[], object], _app: object) -> AsyncIterator[None]:
     MultiPartParser.spool_max_size = sys.maxsize  # Starlette would write an upload of over 1 MB to disk
     pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own allocator keeps what its threads have freed
     logging.getLogger("streamlit.error_util").addFilter(without_values)
+
+    print(f"The dashboard is at {_address()}. Press Ctrl+C to stop it.", flush=True)
 
     async def expire_desks() -> None:
         await asyncio.to_thread(warm_up)  # while the first browser is still loading

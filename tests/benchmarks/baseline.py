@@ -109,4 +109,4 @@ def review(done, path, plan):
 
 
 if __name__ == "__main__":
-    print(decision(sys.argv[1], json.loads(Path(sys.argv[2]).read_text()))["a"])
+    print(decision(sys.argv[1], json.loads(Path(sys.argv[2]).read_text("utf-8")))["a"])

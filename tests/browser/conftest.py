@@ -19,7 +19,7 @@ def browser():
 def server(browser, tmp_path_factory):
     with serving(tmp_path_factory.mktemp("elsewhere")) as running:
         yield running
-    assert "Traceback" not in running.log.read_text()
+    assert "Traceback" not in running.log.read_text("utf-8")
 
 
 @pytest.fixture

@@ -36,11 +36,11 @@ def free_port():
 
 
 @contextmanager
-def serving(folder, command=(*RISKCORE, "--port"), port=None):
+def serving(folder, command=(*RISKCORE, "--port"), port=None, **environment):
     """The running server, with its `url` and the path of its `log`. The command ends where the port goes."""
     port = port or free_port()
     log = Path(folder) / f"server-{port}.log"
-    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"}
+    environment = os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | environment
     with log.open("w") as output:
         server = subprocess.Popen(
             [*command, str(port)], cwd=folder, env=environment, stdout=output, stderr=output
@@ -48,7 +48,7 @@ def serving(folder, command=(*RISKCORE, "--port"), port=None):
     server.url, server.log = f"http://127.0.0.1:{port}", log
     try:
         for _ in range(6000):
-            assert server.poll() is None, log.read_text()
+            assert server.poll() is None, log.read_text("utf-8")
             try:
                 urllib.request.urlopen(f"{server.url}/_stcore/health", timeout=5).close()
                 break

@@ -62,7 +62,7 @@ def test_a_question_is_asked_once_and_the_plan_remembers(user, new_user, tmp_pat
     rows.assign(sex=rows.sex.map({"Male": 1, "Female": 2})).to_csv(tmp_path / "coded.csv", index=False)
     expected = user.open().figures()
     user.visit("Data").upload(tmp_path / "coded.csv")
-    assert "sex" in user.download("Download the problem list", tmp_path).read_text()
+    assert "sex" in user.download("Download the problem list", tmp_path).read_text("utf-8")
     plan = user.click("1 is Male and 2 is Female").click("Continue").download("Download the plan", tmp_path)
     assert "“1”, read as Male" in user.text
     assert "What do its codes mean" in user.click("Ask the questions again").text

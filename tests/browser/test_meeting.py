@@ -33,7 +33,7 @@ def test_a_whole_meeting(user, new_user, workbook, cli, tmp_path):
         name: user.download(name, tmp_path) for name in ("Brief", "Technical report", "Workbook", "Record")
     }
 
-    record = json.loads(files["Record"].read_text())
+    record = json.loads(files["Record"].read_text("utf-8"))
     assert (record["minutes"]["decision"], record["minutes"]["reasons"]) == ("pilot", NOTE)
     assert on_screen.items() <= record["promised"]["counts"].items()
     (tmp_path / "plan.json").write_text(Plan.checked(record["plan"]).to_json())
@@ -61,7 +61,7 @@ def test_a_whole_meeting(user, new_user, workbook, cli, tmp_path):
 
 def test_a_newcomers_review_and_its_remedy(user, tmp_path):
     assert "Investigate." in user.open().visit("Review").click("Try it on a synthetic later year").text
-    assert "Circulation copy" in user.download("Review report", tmp_path).read_text()
+    assert "Circulation copy" in user.download("Review report", tmp_path).read_text("utf-8")
     assert "Frozen model" in user.visit("Decision").text
     assert "too high overall" in user.visit("Calibration").text
     assert "It replaces" in user.visit("Review").click("Adopt: update the level").text
@@ -80,7 +80,7 @@ def test_one_analysis_never_inherits_anothers_record_or_signatures(user, workboo
     cli("demo", tmp_path / "later.csv", "--later")
     user.open("/record?ratio=10").click("Adopt").click("Restricted copies, with exact counts, and the record")
     user.page.get_by_label("Names").fill("The committee")  # not yet sent when the download is asked for
-    assert "The committee" in user.download("Record", tmp_path).read_text()
+    assert "The committee" in user.download("Record", tmp_path).read_text("utf-8")
     user.visit("Data").upload(workbook).visit("Decision").type("Typed ratio", 100).visit("Record")
     assert user.page.get_by_label("Names").input_value() == ""
     user.visit("Data").upload(tmp_path / "later.csv").click("Check the current model on it")

@@ -27,7 +27,7 @@ def test_an_upload_stays_in_its_own_browser(user, new_user, workbook, demo, serv
     assert other.figures() == counts(summary(demo)) != user.figures()
     assert "ward.xlsx" not in other.text
     for name in PAGES:
-        assert "SYN1" not in user.visit(name).page.content() + server.log.read_text()
+        assert "SYN1" not in user.visit(name).page.content() + server.log.read_text("utf-8")
 
 
 @pytest.mark.skipif(not Path("/proc/self/io").exists(), reason="needs Linux's count of bytes written")

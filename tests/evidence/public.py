@@ -25,7 +25,7 @@ GUSTO = Plan(
 
 
 def reference(shared):
-    return json.loads((shared / "reference" / "reference.json").read_text())
+    return json.loads((shared / "reference" / "reference.json").read_text("utf-8"))
 
 
 def risks(shared, name):

@@ -63,11 +63,11 @@ def test_fewest_events():
 
 
 UNDER_A_CAP = """
-import resource, sys, psutil
+import sys, psutil
 from riskcore import InputError, read_extract
 read_extract(b"a,b\\n1,2\\n")
 cap = psutil.Process().memory_info().vms + 400 * 2**20
-resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
+psutil.Process().rlimit(psutil.RLIMIT_AS, (cap, cap))
 for path in sys.argv[1:]:
     try:
         read_extract(path)
