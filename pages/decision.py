@@ -7,8 +7,8 @@ import streamlit as st
 from pages.shared import intake, meeting_tools, widgets
 from pages.shared.header import header
 from pages.shared.panel import live_panel
-from riskcore.extract.plan import FITTED
 from riskcore.present import comparison, source
+from riskcore.spec.plan import FITTED
 
 desk, analysis = header(has_slider=True)
 live_panel(desk, analysis)

@@ -5,13 +5,13 @@ from riskcore.decision.curve import decision_curve
 from riskcore.decision.meeting import Meeting
 from riskcore.evidence.performance import performance
 from riskcore.evidence.validation import cross_validate
-from riskcore.extract.chest_pain import CHEST_PAIN
-from riskcore.extract.plan import Column, Condition, Plan, Split
 from riskcore.extract.read import read_extract
-from riskcore.problems import InputError
 from riskcore.record import Minutes, Record, make_record, reproduce
 from riskcore.results import summary, tables
 from riskcore.review import Review, run_review
+from riskcore.spec.chest_pain import CHEST_PAIN
+from riskcore.spec.plan import Column, Condition, Plan, Split
+from riskcore.spec.problems import InputError
 
 __all__ = [
     "CHEST_PAIN", "Analysis", "Column", "Condition", "InputError", "Meeting", "Minutes", "Plan", "Record",

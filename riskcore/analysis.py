@@ -11,17 +11,17 @@ import numpy as np
 from riskcore.estimate import Array
 from riskcore.evidence.screen import screen_predictors, screen_reversal
 from riskcore.extract.cells import Extract
-from riskcore.extract.chest_pain import CHEST_PAIN
 from riskcore.extract.clean import clean
 from riskcore.extract.cohort import Cohort
-from riskcore.extract.plan import FITTED, Plan
 from riskcore.extract.read import read_extract
 from riskcore.model.fit import fit
 from riskcore.model.model import Model
 from riskcore.model.recalibrate import recalibrate
 from riskcore.model.split import held_out
-from riskcore.problems import InputError
 from riskcore.sample import Sample
+from riskcore.spec.chest_pain import CHEST_PAIN
+from riskcore.spec.plan import FITTED, Plan
+from riskcore.spec.problems import InputError
 
 Progress = Callable[[float, str], object]
 Arguments = ParamSpec("Arguments")

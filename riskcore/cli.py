@@ -19,12 +19,12 @@ from riskcore.analysis import Analysis, analyse
 from riskcore.decision.meeting import DEFAULT_SHIFT, Meeting
 from riskcore.decision.tally import threshold_at
 from riskcore.evidence.validation import cross_validate
-from riskcore.extract.chest_pain import CHEST_PAIN
-from riskcore.extract.plan import Plan
 from riskcore.extract.read import read_extract
-from riskcore.problems import InputError
 from riskcore.record import Record, make_record, reproduce
 from riskcore.review import run_review
+from riskcore.spec.chest_pain import CHEST_PAIN
+from riskcore.spec.plan import Plan
+from riskcore.spec.problems import InputError
 from riskcore.tidy import plain
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)

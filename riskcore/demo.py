@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from scipy.special import expit
 
-from riskcore import limits
 from riskcore.estimate import Array
 from riskcore.extract.cells import Extract
 from riskcore.extract.read import sheet_from_table
-from riskcore.problems import InputError
+from riskcore.spec import limits
+from riskcore.spec.problems import InputError
 
 ROWS, COPIES, FAULTY, NOT_RUN = 9060, 60, 62, 138
 SEED = 1

@@ -17,9 +17,10 @@ from riskcore.evidence.performance import headline
 from riskcore.evidence.subgroups import subgroups
 from riskcore.extract.cells import Extract
 from riskcore.extract.dates import to_date
-from riskcore.extract.plan import Data, Plan
 from riskcore.model.model import Model
-from riskcore.problems import InputError
+from riskcore.spec.data import Data
+from riskcore.spec.plan import Plan
+from riskcore.spec.problems import InputError
 from riskcore.tidy import estimate_in, plain
 
 LIBRARIES = ["riskcore", "numpy", "scipy", "pandas", "scikit-learn", "statsmodels"]

@@ -16,9 +16,7 @@ from riskcore.evidence.inputs import drift
 from riskcore.evidence.performance import remedies
 from riskcore.evidence.subgroups import FALSE_ALARMS, subgroups
 from riskcore.extract.cells import Extract
-from riskcore.extract.plan import Plan, Split
 from riskcore.extract.read import read_extract
-from riskcore.problems import InputError
 from riskcore.record import (
     GROUP_MEASURES,
     GroupPromise,
@@ -31,6 +29,8 @@ from riskcore.record import (
     watched,
 )
 from riskcore.sample import Sample
+from riskcore.spec.plan import Plan, Split
+from riskcore.spec.problems import InputError
 from riskcore.tidy import columns
 
 KEEP, INVESTIGATE, TOO_FEW = "keep", "investigate", "too few events to tell"

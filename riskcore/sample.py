@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from riskcore.estimate import Array, disclose
-from riskcore.problems import InputError
+from riskcore.spec.problems import InputError
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -11,7 +11,7 @@ from pages.shared import widgets
 from riskcore import Column, Condition, InputError, Split
 from riskcore.extract.cells import Sheet
 from riskcore.extract.labels import choices, infer_kind
-from riskcore.extract.plan import ACTIONS, Wording
+from riskcore.spec.plan import ACTIONS, Wording
 
 SPLITS = {
     "patient": "At random, by patient",

@@ -4,7 +4,7 @@ import streamlit as st
 
 from pages.shared import widgets
 from riskcore.present.source import problem_list
-from riskcore.problems import Problem
+from riskcore.spec.problems import Problem
 
 MOST_AS_BUTTONS = 4
 

@@ -14,7 +14,7 @@ from riskcore import CHEST_PAIN, Analysis, InputError, Meeting, Minutes, Plan, R
 from riskcore.decision.meeting import DEFAULT_SHIFT
 from riskcore.extract.cells import Extract
 from riskcore.present.figure import View
-from riskcore.problems import Problem
+from riskcore.spec.problems import Problem
 
 KEPT_SECONDS = 10 * 3600
 MOST_BYTES = 4 * 2**30

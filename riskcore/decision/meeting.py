@@ -9,8 +9,8 @@ from pydantic import AfterValidator, Field
 from riskcore.decision.curve import strategy_table
 from riskcore.decision.tally import ADMITTED, EVENT, Tally, tally_at, threshold_at
 from riskcore.estimate import Array, Estimate, unknown
-from riskcore.extract.plan import Data
 from riskcore.sample import Sample
+from riskcore.spec.data import Data
 from riskcore.tidy import columns
 
 MOST_OPTIONS = 4

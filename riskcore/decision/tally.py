@@ -12,8 +12,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from riskcore.estimate import HIDDEN, Array, Estimate, Z, disclose, normal, wilson
-from riskcore.problems import InputError
 from riskcore.sample import Sample
+from riskcore.spec.problems import InputError
 
 EVENT, ADMITTED, OTHER = (np.arange(8) & bit > 0 for bit in (4, 2, 1))
 ALL = np.ones(8, bool)

@@ -8,8 +8,8 @@ from riskcore.analysis import Analysis, remembered
 from riskcore.decision.tally import event_rate
 from riskcore.estimate import LARGEST_HIDDEN_COUNT, Array, Estimate, normal, unknown
 from riskcore.extract.cohort import Values
-from riskcore.extract.plan import Plan
 from riskcore.model.model import Model
+from riskcore.spec.plan import Plan
 from riskcore.tidy import columns
 
 ROWS_AVERAGED = 2000

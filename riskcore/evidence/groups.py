@@ -7,7 +7,7 @@ import numpy as np
 
 from riskcore.estimate import Array
 from riskcore.extract.cohort import Cohort, Values
-from riskcore.extract.plan import Column
+from riskcore.spec.plan import Column
 
 
 def _band_names(edges: tuple[float, ...], whole: bool) -> list[str]:

@@ -7,8 +7,9 @@ from riskcore.analysis import Analysis, remembered
 from riskcore.estimate import disclose
 from riskcore.evidence.groups import divide
 from riskcore.extract.cohort import Values
-from riskcore.extract.plan import Column, Data
 from riskcore.extract.spellings import label_key
+from riskcore.spec.data import Data
+from riskcore.spec.plan import Column
 
 
 class Profile(Data):

@@ -11,13 +11,13 @@ from riskcore.analysis import Analysis, remembered
 from riskcore.decision.tally import ADMITTED, CAUGHT, EVENT, MISSED, OTHER, tally_at
 from riskcore.estimate import Estimate
 from riskcore.evidence import calibration, discrimination
-from riskcore.extract.plan import Split
 from riskcore.model.fit import fit
 from riskcore.model.logistic import Fit
 from riskcore.model.recalibrate import recalibrate
 from riskcore.model.split import held_out
-from riskcore.problems import InputError
 from riskcore.sample import Sample
+from riskcore.spec.plan import Split
+from riskcore.spec.problems import InputError
 from riskcore.tidy import columns, long_table
 
 

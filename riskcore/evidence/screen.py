@@ -6,8 +6,8 @@ from riskcore.evidence.discrimination import auc
 from riskcore.extract.cohort import Cohort
 from riskcore.extract.reading import Findings
 from riskcore.model.model import Model
-from riskcore.problems import InputError, Problem
 from riskcore.sample import Sample
+from riskcore.spec.problems import InputError, Problem
 
 ROWS_SCREENED = 20_000
 TOO_GOOD = 0.95

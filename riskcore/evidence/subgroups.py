@@ -11,8 +11,8 @@ from riskcore.evidence.calibration import observed_over_expected
 from riskcore.evidence.discrimination import auc
 from riskcore.evidence.groups import groups
 from riskcore.extract.clean import describe
-from riskcore.extract.plan import Condition
 from riskcore.sample import Sample
+from riskcore.spec.plan import Condition
 from riskcore.tidy import columns
 
 FEWEST_TO_JUDGE = 10

@@ -8,12 +8,12 @@ from riskcore.estimate import unknown
 from riskcore.evidence.discrimination import auc, auc_difference
 from riskcore.evidence.effects import coefficients
 from riskcore.extract.cohort import Cohort
-from riskcore.extract.plan import FITTED
 from riskcore.model.fit import fit
 from riskcore.model.model import Model
 from riskcore.model.split import had_event
-from riskcore.problems import InputError
 from riskcore.sample import Sample
+from riskcore.spec.plan import FITTED
+from riskcore.spec.problems import InputError
 from riskcore.tidy import columns
 
 FOLDS = 5

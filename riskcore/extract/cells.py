@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from riskcore.estimate import Array
 from riskcore.extract.spellings import header_key
-from riskcore.problems import Problem
+from riskcore.spec.problems import Problem
 
 
 class Note(NamedTuple):

@@ -11,9 +11,9 @@ from riskcore.extract.cohort import Cohort, Ledger, Step, Values
 from riskcore.extract.convert import convert
 from riskcore.extract.dates import in_words, to_date, to_days
 from riskcore.extract.locate import choose_sheet, locate
-from riskcore.extract.plan import Condition, Plan
 from riskcore.extract.reading import Findings
-from riskcore.problems import InputError
+from riskcore.spec.plan import Condition, Plan
+from riskcore.spec.problems import InputError
 
 _TIE_BITS = np.uint64(40)
 

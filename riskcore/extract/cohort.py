@@ -7,9 +7,9 @@ import numpy as np
 
 from riskcore.estimate import Array
 from riskcore.extract.cells import Note
-from riskcore.extract.plan import Condition, Plan
 from riskcore.extract.spellings import NO, SYNONYMS, YES, label_key
-from riskcore.problems import InputError, Problem
+from riskcore.spec.plan import Condition, Plan
+from riskcore.spec.problems import InputError, Problem
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,9 +7,9 @@ from riskcore.extract import labels, numbers
 from riskcore.extract.cells import Sheet, small
 from riskcore.extract.cohort import Values
 from riskcore.extract.dates import read_dates
-from riskcore.extract.plan import Column, Plan
 from riskcore.extract.reading import Findings, Reading
 from riskcore.extract.spellings import is_id_name
+from riskcore.spec.plan import Column, Plan
 
 
 def _looks_like_id(column: Reading, values: Array) -> bool:

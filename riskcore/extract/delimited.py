@@ -14,11 +14,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from riskcore import limits
 from riskcore.estimate import Array
 from riskcore.extract.cells import Cells, Note, Sheet
 from riskcore.extract.table import HEAD_ROWS, find_header, sheet_from, too_wide
-from riskcore.problems import InputError, Problem
+from riskcore.spec import limits
+from riskcore.spec.problems import InputError, Problem
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 TEXT = pa.dictionary(pa.int32(), pa.string())

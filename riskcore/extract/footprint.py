@@ -11,8 +11,8 @@ import zipfile
 import numpy as np
 from openpyxl.utils import column_index_from_string
 
-from riskcore import limits
 from riskcore.extract.table import stray_cell
+from riskcore.spec import limits
 
 SPARSE_CELLS = 2_000_000
 BYTES_PER_CELL = 32

@@ -5,14 +5,14 @@ from unicodedata import normalize
 import numpy as np
 import pyarrow.compute as pc
 
-from riskcore import limits
 from riskcore.estimate import Array
 from riskcore.extract import spellings
 from riskcore.extract.cells import Cells, matches
 from riskcore.extract.numbers import share_numeric
-from riskcore.extract.plan import Kind
 from riskcore.extract.reading import QUOTED, Reading, quotable
 from riskcore.extract.spellings import NO, SYNONYMS, YES, label_key
+from riskcore.spec import limits
+from riskcore.spec.plan import Kind
 
 USUAL = "usual"
 SAMPLED = 200

@@ -5,10 +5,10 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from riskcore.extract.cells import Extract, Note, Sheet
-from riskcore.extract.plan import Plan
 from riskcore.extract.reading import Findings
 from riskcore.extract.spellings import header_key
-from riskcore.problems import InputError, Problem
+from riskcore.spec.plan import Plan
+from riskcore.spec.problems import InputError, Problem
 
 
 def _namesakes(sheet: Sheet, name: str) -> list[str]:

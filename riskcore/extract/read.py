@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet
 from python_calamine import CalamineError
 
-from riskcore import limits
 from riskcore.extract.cells import Cells, Extract, Sheet
 from riskcore.extract.delimited import read_delimited
 from riskcore.extract.workbook import OLE, ZIP, read_workbook
-from riskcore.problems import InputError, Problem
+from riskcore.spec import limits
+from riskcore.spec.problems import InputError, Problem
 
 _DAMAGE = (
     CalamineError, zipfile.BadZipFile, zlib.error, csv.Error, pa.ArrowException,

@@ -7,8 +7,8 @@ import numpy as np
 
 from riskcore.estimate import Array
 from riskcore.extract.cells import Cells, Note, Sheet, matches
-from riskcore.extract.plan import Column
-from riskcore.problems import Problem
+from riskcore.spec.plan import Column
+from riskcore.spec.problems import Problem
 
 QUOTED = 12
 # One patient's rows can repeat a name or a remark a few times, but not this often.

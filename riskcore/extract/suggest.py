@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from riskcore import limits
 from riskcore.extract.cells import Cells, Sheet, matches
 from riskcore.extract.labels import choices, infer_kind
 from riskcore.extract.spellings import NO_RESULT, is_id_name
+from riskcore.spec import limits
 
 _OUTCOME = r"outcome|event|death|died|dead|mort|readmi|sepsis|cancer|chd|mace|day30|target|label"
 _SCORE = r"risk|score|prob|pred"

@@ -9,7 +9,7 @@ from openpyxl.utils import get_column_letter
 from riskcore.estimate import Array
 from riskcore.extract import spellings
 from riskcore.extract.cells import Cells, Note, Sheet, matches
-from riskcore.problems import InputError, Problem
+from riskcore.spec.problems import InputError, Problem
 
 HEAD_ROWS = 100
 FAR_ROWS, FAR_COLUMNS = 1000, 50

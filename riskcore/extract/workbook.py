@@ -9,12 +9,12 @@ import pandas as pd
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, PasswordError, SheetTypeEnum
 
-from riskcore import limits
 from riskcore.extract.cells import Cells, Sheet
 from riskcore.extract.footprint import check_archive, check_xls
 from riskcore.extract.spellings import header_key
 from riskcore.extract.table import sheet_from, stray_cell
-from riskcore.problems import InputError, Problem
+from riskcore.spec import limits
+from riskcore.spec.problems import InputError, Problem
 
 ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 PROTECTED = "The workbook is password-protected. Save a copy without the password and use that."

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from riskcore import limits
 from riskcore.estimate import Array
 from riskcore.extract.cohort import Cohort, Values
-from riskcore.extract.plan import FITTED, Column
 from riskcore.model.logistic import information, logistic
 from riskcore.model.model import Model, Term, Training
-from riskcore.problems import InputError
+from riskcore.spec import limits
+from riskcore.spec.plan import FITTED, Column
+from riskcore.spec.problems import InputError
 
 KNOT_QUANTILES = [0.05, 0.35, 0.65, 0.95]
 

@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 
 from riskcore.estimate import Array
 from riskcore.extract.cohort import Cohort, Values
-from riskcore.extract.plan import Data
+from riskcore.spec.data import Data
 
 
 def spline_basis(x: Array, knots: tuple[float, ...], index: int) -> Array:

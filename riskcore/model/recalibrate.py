@@ -7,7 +7,7 @@ from riskcore.extract.cohort import Cohort
 from riskcore.model.fit import require_events
 from riskcore.model.logistic import Fit, logistic
 from riskcore.model.model import Model
-from riskcore.problems import InputError
+from riskcore.spec.problems import InputError
 
 
 def calibration_fit(

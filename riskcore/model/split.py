@@ -5,7 +5,7 @@ import numpy as np
 from riskcore.estimate import Array
 from riskcore.extract.cohort import Cohort
 from riskcore.model.fit import require_events
-from riskcore.problems import InputError
+from riskcore.spec.problems import InputError
 
 
 def had_event(cohort: Cohort) -> Array:

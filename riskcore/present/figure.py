@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from riskcore.estimate import Estimate
-from riskcore.extract.plan import Column
+from riskcore.spec.plan import Column
 
 Trace = dict[str, Any]
 GREY, GRID, ALERT, PRACTICE = "#7d8590", "rgba(125,133,144,0.18)", "#e0384b", "#12957f"

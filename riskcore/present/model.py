@@ -8,12 +8,12 @@ from riskcore.decision.curve import chance_of_being_best
 from riskcore.estimate import disclose
 from riskcore.evidence import effects, performance, validation
 from riskcore.evidence.sample_size import sample_size
-from riskcore.extract.plan import Column
 from riskcore.model.model import Term
 from riskcore.present import figure as draw
 from riskcore.present import formats as f
 from riskcore.present.figure import Chart, View
 from riskcore.present.source import group_label, model_name, rows_judged
+from riskcore.spec.plan import Column
 from riskcore.tidy import estimate_in
 
 SPLINE_NOTE = (

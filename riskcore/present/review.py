@@ -3,7 +3,6 @@
 import numpy as np
 
 from riskcore.decision.meeting import Meeting
-from riskcore.extract.plan import Plan
 from riskcore.present import figure as draw
 from riskcore.present import formats as f
 from riskcore.present import subgroups
@@ -12,6 +11,7 @@ from riskcore.present.panel import at_ratio
 from riskcore.present.source import group_label, rows_judged
 from riskcore.record import Record
 from riskcore.review import INVESTIGATE, KEEP, SAFETY_LIMIT, Review
+from riskcore.spec.plan import Plan
 from riskcore.tidy import estimate_in
 
 

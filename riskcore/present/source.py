@@ -6,10 +6,10 @@ import io
 from riskcore.analysis import Analysis, remembered
 from riskcore.estimate import disclose
 from riskcore.extract.clean import describe
-from riskcore.extract.plan import FITTED, Plan
 from riskcore.present.formats import Table, capital, count, listing
-from riskcore.problems import Problem
 from riskcore.results import flow
+from riskcore.spec.plan import FITTED, Plan
+from riskcore.spec.problems import Problem
 
 
 def limits(analysis: Analysis) -> str:

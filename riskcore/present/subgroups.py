@@ -4,11 +4,11 @@ import pandas as pd
 
 from riskcore.analysis import Analysis, remembered
 from riskcore.evidence import subgroups as evidence
-from riskcore.extract.plan import Plan
 from riskcore.present import figure as draw
 from riskcore.present import formats as f
 from riskcore.present.figure import Chart, View
 from riskcore.present.source import group_label
+from riskcore.spec.plan import Plan
 from riskcore.tidy import estimate_in
 
 

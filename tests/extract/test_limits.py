@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 
-from riskcore import analyse, limits, read_extract
+from riskcore import analyse, read_extract
+from riskcore.spec import limits
 from tests.extract.files import (
     WRITERS,
     as_csv,

@@ -10,7 +10,7 @@ from riskcore import CHEST_PAIN, Meeting, Minutes, analyse, make_record, run_rev
 from riskcore.demo import demo_extract, demo_table
 from riskcore.present.reports import report_files, review_report
 from riskcore.present.source import notes_table, problem_list
-from riskcore.problems import Problem
+from riskcore.spec.problems import Problem
 
 AWKWARD = ["=1+1", "<b>x</b>", "![a](b)", "</script><script>x"]
 COUNTS = {"n", "rows", "events", "admitted", "caught", "missed", "unnecessary", "safe"}

@@ -3,36 +3,9 @@
 import datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
-from riskcore.problems import InputError
-
-
-class Data(BaseModel):
-    """Immutable, strict and saved as JSON."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
-
-    def but(self, **changes: Any) -> Self:
-        return self.checked({**dict(self), **changes})
-
-    @classmethod
-    def checked(cls, source: dict[str, Any] | bytes | str) -> Self:
-        """Build from fields or from JSON, with faults reported as an `InputError`."""
-        if isinstance(source, bytes):
-            source = source.decode("utf-8-sig", errors="replace")
-        try:
-            return cls.model_validate(source) if isinstance(source, dict) else cls.model_validate_json(source)
-        except ValidationError as error:
-            faults = [
-                f"{'.'.join(map(str, fault['loc']))} {fault['msg'].removeprefix('Value error, ')}".strip()
-                for fault in error.errors()[:3]
-            ]
-            raise InputError(f"This is not a valid {cls.__name__.lower()}: {'; '.join(faults)}.") from None
-
-    def to_json(self) -> str:
-        return self.model_dump_json(indent=2)
-
+from riskcore.spec.data import Data
 
 Kind = Literal["number", "yes_no", "category"]
 

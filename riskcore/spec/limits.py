@@ -1,6 +1,6 @@
 """The sizes past which an input is refused. docs/extract.md states them."""
 
-from riskcore.problems import InputError
+from riskcore.spec.problems import InputError
 
 FILE_BYTES = 1000 * 2**20
 UNPACKED_BYTES = 1000 * 2**20

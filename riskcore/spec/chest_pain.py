@@ -1,6 +1,6 @@
 """The built-in plan. Apart from the demo generator, no other code knows these columns."""
 
-from riskcore.extract.plan import Column, Plan, Wording
+from riskcore.spec.plan import Column, Plan, Wording
 
 _PREDICTORS = {
     "age": Column(
