@@ -1,0 +1,215 @@
+"""The one counting primitive. Every count, rate and net benefit, with its interval, comes from `Counts`.
+
+At a threshold, a row lies in one of eight cells: event or not, admitted or not, and admitted or not by
+a second strategy. A set of cells is a mask of eight, such as `EVENT & ~ADMITTED` for the missed events.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from riskcore.core.estimate import Array, Estimate, Z, normal, wilson
+from riskcore.core.sample import Sample, returning_rows
+
+EVENT, ADMITTED, OTHER = np.indices((2, 2, 2)).reshape(3, 8).astype(bool)
+ALL, NOBODY = np.ones(8, bool), np.zeros(8, bool)
+CAUGHT, MISSED = EVENT & ADMITTED, EVENT & ~ADMITTED
+UNNECESSARY, SAFE = ~EVENT & ADMITTED, ~EVENT & ~ADMITTED
+GAINED, LOST = ADMITTED & ~OTHER, OTHER & ~ADMITTED
+
+
+def threshold_at(ratio: Any) -> Any:
+    """The risk at or above which a patient is admitted, if a miss costs `ratio` unnecessary admissions."""
+    return 1 / (1 + ratio)
+
+
+def ratio_at(threshold: float) -> float:
+    """The ratio whose threshold still admits a risk of exactly `threshold`.
+
+    >>> ratio_at(0.2)
+    4.0
+    """
+    ratio = float(f"{(1 - threshold) / threshold:.15g}")
+    while threshold_at(ratio) > threshold:
+        ratio += float(np.spacing(1 + ratio))
+    return ratio
+
+
+def net_benefit(caught: Any, unnecessary: Any, ratio: Any) -> Any:
+    """Events caught, less unnecessary admissions at `ratio` of them to one event."""
+    return caught - unnecessary / ratio
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    """A table of lines, each a ratio or a group of rows. It holds no row, and gives one figure a line.
+
+    ratios: the cost ratio of each line.
+    cells: lines x 8, the rows in each cell.
+    pairs: lines x 8 x 8, the ordered pairs of one patient's rows that lie in two cells.
+    """
+
+    ratios: Array
+    cells: Array
+    pairs: Array
+
+    @classmethod
+    def of(cls, ratio: float, *, n: int, admitted: int, caught: int, missed: int) -> Self:
+        """One line, from the totals of rows that are each their own patient."""
+        cells = np.zeros(8, int)
+        for kind, rows in [(CAUGHT, caught), (MISSED, missed), (UNNECESSARY, admitted - caught)]:
+            cells[kind & ~OTHER] = rows
+        cells[SAFE & ~OTHER] = n - cells.sum()
+        return cls(np.array([ratio]), cells[None], np.zeros((1, 8, 8)))
+
+    def count(self, cells: Array) -> Array:
+        return self.cells @ cells.astype(int)
+
+    def rate(self, cells: Array, among: Array = ALL) -> Estimate:
+        """The share of the rows in `among` that are in `cells`, with Wilson's interval."""
+        inside, total = self.fraction(cells, among)
+        return self.explained(wilson(inside, total, self.design_effect(cells & among, among)))
+
+    def fraction(self, cells: Array, among: Array) -> tuple[Array, Array]:
+        return self.count(cells & among), self.count(among)
+
+    def net_benefit(self, admitted: Array = ADMITTED, *, over: Array = NOBODY) -> Estimate:
+        """For each row, of the strategy that admits the cells `admitted`, less that of the one `over`."""
+        extra, spared = admitted & ~over, over & ~admitted
+        event, other = net_benefit(1, 0, self.ratios), net_benefit(0, 1, self.ratios)
+        gain = self._mean(
+            [
+                (extra & EVENT, event),
+                (extra & ~EVENT, other),
+                (spared & EVENT, -event),
+                (spared & ~EVENT, -other),
+            ]
+        )
+        return self._over_admitting_all(gain, spared) if over.all() else gain
+
+    def admissions_avoided(self, admitted: Array = ADMITTED) -> Estimate:
+        """Net admissions avoided for each row, against admitting all."""
+        return self.net_benefit(admitted, over=ALL).times(self.ratios)
+
+    def change(self, among: Array = ALL) -> Estimate:
+        """The share of all rows that this strategy admits and the other does not, less the reverse."""
+        return self._mean([(GAINED & among, 1), (LOST & among, -1)])
+
+    def price(self) -> Estimate:
+        """Unnecessary admissions for each event, among the rows on which the two strategies differ."""
+        return self.rate(EVENT, GAINED | LOST).subtracted_from(1).map(lambda share: share / (1 - share))
+
+    def swapped(self) -> Self:
+        """The same rows, with the two strategies changing places."""
+        order = np.ravel_multi_index((EVENT, OTHER, ADMITTED), (2, 2, 2))
+        return replace(self, cells=self.cells[:, order], pairs=self.pairs[:, order][:, :, order])
+
+    def design_effect(self, values: Array, among: Array) -> Array:
+        """For a mean of each cell's value: its variance with the patient as the unit, over that by row."""
+        with np.errstate(all="ignore"):
+            mean = (self.cells * values).sum(axis=1) / (self.cells @ among)
+            centred = (values - mean[:, None]) * among
+            # With no variation to judge by, a patient's rows are taken to be all alike.
+            varies = (self.cells * centred**2).sum(axis=1, keepdims=True) > 1e-12
+            centred = np.where(varies, centred, among)
+            within_patients = np.einsum("li,lij,lj->l", centred, self.pairs, centred)
+            return np.fmax(1 + within_patients / (self.cells * centred**2).sum(axis=1), 1)
+
+    def explained(self, value: Estimate, reason: str = "there is nobody to count among") -> Estimate:
+        return value._replace(reason=reason) if np.isnan(value.estimate).any() else value
+
+    def _mean(self, terms: list[tuple[Array, Any]]) -> Estimate:
+        """The mean over rows of a value that is given for some disjoint sets of cells, and 0 elsewhere."""
+        values = np.asarray(sum(cells * np.reshape(value, (-1, 1)) for cells, value in terms))
+        with np.errstate(all="ignore"):
+            total = self.count(ALL)
+            mean = sum(self.count(cells) * value for cells, value in terms) / total
+            square = sum(self.count(cells) * np.square(value) for cells, value in terms) / total
+            variance = np.maximum(square - mean**2, 0) * self.design_effect(values, ALL) / total
+        return self.explained(normal(mean, np.sqrt(variance)))
+
+    def _over_admitting_all(self, gain: Estimate, home: Array) -> Estimate:
+        """This gain rests on the few events sent home, often none, so it takes their Wilson limits."""
+        share, missed, cost = self.rate(home), self.rate(EVENT, home), 1 / self.ratios
+        from_share = Z * share.error * (cost - (1 + cost) * missed.estimate)
+        from_missed = share.estimate * (1 + cost) * (np.array([missed.upper, missed.lower]) - missed.estimate)
+        down, up = np.where(share.estimate == 0, 0, np.hypot(from_share, from_missed))
+        return gain._replace(lower=gain.estimate - down, upper=gain.estimate + up)
+
+
+def count_at(sample: Sample, ratios: Any, other_risk: Array | None = None) -> Counts:
+    """Count a sample at one ratio or at several rising ones, beside a second strategy's risks if given.
+
+    >>> sample = Sample(np.array([True, False, False]), np.array([0.2, 0.3, 0.1]))
+    >>> count_at(sample, [2, 4]).count(ADMITTED)
+    array([0, 2])
+    """
+    ratios = np.atleast_1d(np.asarray(ratios, float))
+    thresholds, risk = threshold_at(ratios), sample.effective_risk
+    # Rows are counted in sets that only grow as the threshold falls. Each has the risk that must reach it.
+    sets = {_BY_THIS: risk}
+    if other_risk is not None:
+        sets |= {_BY_OTHER: other_risk, _BY_BOTH: np.minimum(risk, other_risk)}
+    pairs = np.zeros((len(ratios), 8, 8))
+    if sample.patient_ids is not None:
+        rows, patients = returning_rows(sample.patient_ids)
+        pairs = _pairs(
+            sample.outcome[rows], {at: risks[rows] for at, risks in sets.items()}, patients, thresholds
+        )
+    return Counts(ratios, _cells(sample.outcome, sets, thresholds), pairs)
+
+
+def joined(parts: Sequence[Counts]) -> Counts:
+    """The lines of several tables, one after another."""
+    return Counts(
+        np.array([ratio for part in parts for ratio in part.ratios]),
+        np.array([line for part in parts for line in part.cells], int).reshape(-1, 8),
+        np.array([line for part in parts for line in part.pairs]).reshape(-1, 8, 8),
+    )
+
+
+# The four sets of rows without an event; those with one follow. Inclusion and exclusion make them cells.
+_EVERY_ROW, _BY_OTHER, _BY_THIS, _BY_BOTH = range(4)
+_WITH_EVENT = 4
+_EXCLUDE = np.array([[1, -1], [0, 1]])
+_SETS_TO_CELLS = np.kron(np.eye(2, dtype=int), np.kron(_EXCLUDE, _EXCLUDE))
+
+
+def _reaching(risk: Array, thresholds: Array) -> Any:
+    """How many risks are at or above each threshold."""
+    if len(thresholds) == 1:
+        return np.count_nonzero(risk >= thresholds[0])
+    return len(risk) - np.searchsorted(np.sort(risk), thresholds)
+
+
+def _cells(outcome: Array, sets: dict[int, Array], thresholds: Array) -> Array:
+    rows, events = np.zeros((2, len(thresholds), 4), int)
+    rows[:, _EVERY_ROW], events[:, _EVERY_ROW] = len(outcome), np.count_nonzero(outcome)
+    for at, risk in sets.items():
+        rows[:, at], events[:, at] = _reaching(risk, thresholds), _reaching(risk[outcome], thresholds)
+    return np.hstack([rows - events, events]) @ _SETS_TO_CELLS.T
+
+
+def _pairs(outcome: Array, sets: dict[int, Array], patients: Array, thresholds: Array) -> Array:
+    """A pair of rows is in two sets from the later of the lines at which each joins its own."""
+    lines = len(thresholds) + 1  # the last is for rows that never join
+    first_line = {_EVERY_ROW: np.zeros(len(outcome), int)}
+    for at, risk in sets.items():
+        first_line[at] = len(thresholds) - np.searchsorted(thresholds[::-1], risk, "right")
+    joins = np.concatenate(
+        [
+            np.ravel_multi_index((line, at + _WITH_EVENT * outcome), (lines, 8))
+            for at, line in first_line.items()
+        ]
+    )
+    owners = np.tile(patients, len(first_line))
+    by_patient = csr_array((np.ones(len(joins)), (owners, joins)), shape=(len(outcome) + 1, lines * 8))
+    together = (by_patient.T @ by_patient).tocoo()
+    (line, one), (other_line, other) = (np.divmod(side, 8) for side in together.coords)
+    joining = np.zeros((lines, 8, 8))
+    np.add.at(joining, (np.maximum(line, other_line), one, other), together.data)
+    with_itself = _cells(outcome, sets, thresholds)[:, :, None] * np.eye(8)
+    return _SETS_TO_CELLS @ joining[:-1].cumsum(axis=0) @ _SETS_TO_CELLS.T - with_itself

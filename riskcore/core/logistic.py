@@ -1,0 +1,117 @@
+"""Logistic regression: statsmodels' maximum likelihood, or firthmodels' penalty, with errors by patient."""
+
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.linalg import eigh
+from scipy.special import expit, logit
+from statsmodels.discrete.discrete_model import Logit
+
+from riskcore.core.estimate import Array, Estimate, normal
+from riskcore.core.sample import returning_rows
+
+SPLINE_KNOTS = [0.05, 0.35, 0.65, 0.95]  # as quantiles
+
+
+class Fit(NamedTuple):
+    """The coefficients are in the order of the design's columns."""
+
+    coefficients: Array
+    covariance: Array
+    log_likelihood: float
+    iterations: int
+
+    def log_odds(self, design: Array) -> Estimate:
+        """The fitted log-odds at each row of a design, with Wald's interval."""
+        variance = np.einsum("ij,jk,ik->i", design, self.covariance, design)
+        return normal(design @ self.coefficients, np.sqrt(np.maximum(variance, 0)))
+
+
+def fit_logistic(
+    outcome: Array, design: Array, *, offset: Array | None = None, patient_ids: Array | None = None
+) -> Fit | None:
+    """Maximum likelihood on a design whose first column is all 1. None if the outcomes are separated."""
+    model = Logit(outcome.astype(float), design, offset=offset, check_rank=False, hasconst=True)
+    start = np.zeros(design.shape[1])
+    start[0] = logit(outcome.mean()) - (0 if offset is None else offset.mean())
+    quiet = {"disp": False, "warn_convergence": False, "skip_hessian": True, "callback": lambda _: None}
+    # Newton's method can overshoot from afar. If it does, it starts again from where BFGS gets to.
+    for approach_first in (False, True):
+        try:
+            with np.errstate(all="ignore"):
+                start = model.fit(start, "bfgs", 200, **quiet).params if approach_first else start
+                result = model.fit(start, "newton", 25, ridge_factor=0, **quiet)
+                ending = result.mle_retvals
+                if ending["converged"] and np.linalg.cond(ending["Hessian"]) < 1e14:
+                    return _summarised(model, result.params, ending["iterations"], patient_ids)
+        except np.linalg.LinAlgError:
+            continue
+    return None
+
+
+def fit_firth(outcome: Array, design: Array, *, patient_ids: Array | None = None) -> Fit | None:
+    """With Firth's penalty, which gives finite coefficients under separation. None if it fails."""
+    from firthmodels import FirthLogisticRegression  # few analyses need it
+
+    # The size of the step decides convergence: the gradient's rounding error grows with the rows.
+    firth = FirthLogisticRegression(fit_intercept=False, max_iter=500, max_step=1.0, gtol=np.inf, xtol=1e-6)
+    with warnings.catch_warnings(action="ignore"):
+        firth.fit(design, outcome)
+    if not firth.converged_:
+        return None
+    model = Logit(outcome.astype(float), design, check_rank=False, hasconst=True)
+    return _summarised(model, firth.coef_, firth.n_iter_, patient_ids, penalised=True)
+
+
+def _summarised(
+    model: Logit, coefficients: Array, iterations: int, patient_ids: Array | None, penalised: bool = False
+) -> Fit:
+    with np.errstate(over="ignore"):
+        information, log_likelihood = -model.hessian(coefficients), model.loglike(coefficients)
+    covariance = np.linalg.inv(information)
+    if patient_ids is not None:
+        rows, patients = returning_rows(patient_ids)
+        design, risk = model.exog[rows], expit(model.predict(coefficients, which="linear")[rows])
+        residuals = model.endog[rows] - risk
+        if penalised:  # Firth's score moves each row towards a half, by its leverage
+            leverage = risk * (1 - risk) * ((design @ covariance) * design).sum(axis=1)
+            residuals += leverage * (0.5 - risk)
+        covariance += (
+            covariance @ _within_patients(design * residuals[:, None], patients, information) @ covariance
+        )
+    return Fit(coefficients, covariance, float(log_likelihood), iterations)
+
+
+def _within_patients(scores: Array, patients: Array, information: Array) -> Array:
+    """What the likeness of a patient's rows adds to the variance of the score.
+
+    A whole cluster sandwich is noisy with few events, and can be narrower than with no clusters.
+    This takes its within-patient part alone, in the directions in which that is positive.
+    """
+    totals = pd.DataFrame(scores).groupby(patients).sum().to_numpy()
+    sizes, directions = eigh(totals.T @ totals - scores.T @ scores, information)
+    return (information @ directions * np.maximum(sizes, 0)) @ (information @ directions).T
+
+
+def independent_columns(design: Array) -> list[int]:
+    """The positions of the standardised columns that are not a combination of earlier ones."""
+    unexplained, kept = design.T @ design / len(design), []
+    for at in range(len(unexplained)):
+        if unexplained[at, at] > 1e-9:
+            kept.append(at)
+            unexplained = unexplained - np.outer(unexplained[at], unexplained[at]) / unexplained[at, at]
+    return kept
+
+
+def spline_basis(x: Array, knots: tuple[float, ...], index: int) -> Array:
+    """One non-linear term of a restricted cubic spline, scaled as in Harrell's rms."""
+    knot, (before_last, last) = knots[index], knots[-2:]
+
+    def cube(start: float) -> Array:
+        beyond = np.maximum(x - start, 0)
+        return beyond * beyond * beyond
+
+    tails = cube(before_last) * (last - knot) - cube(last) * (before_last - knot)
+    return (cube(knot) - tails / (last - before_last)) / (last - knots[0]) ** 2
