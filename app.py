@@ -1,11 +1,9 @@
 """The dashboard's entry point: navigation and routes."""
 
-from functools import partial
-
 import streamlit as st
 
 from pages.shared import server
-from pages.shared.session import demonstration, open_desk
+from pages.shared.session import open_desk
 from pages.shared.widgets import apply_style
 
 PAGES = ["decision", "calibration", "accuracy", "subgroups", "cohort", "model", "data", "record", "review"]
@@ -25,6 +23,6 @@ app = st.App(
     main,
     routes=server.routes(),
     middleware=server.middleware(),
-    lifespan=partial(server.lifespan, demonstration),
+    lifespan=server.lifespan,
     on_script_error=server.apologise,
 )

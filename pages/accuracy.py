@@ -1,27 +1,36 @@
-"""What a headline number hides."""
+"""Sensitivity, specificity and predictive values at the threshold."""
 
 import streamlit as st
 
 from pages.shared import widgets
 from pages.shared.header import header
 from riskcore.present import accuracy
+from riskcore.study import performance
+from riskcore.study.findings.ranking import accuracy_finding
+from riskcore.study.sweep import counts_of, slider_ratios
 
-desk, analysis = header()
-view = desk.view
+screen = header()
+a, ratio, words = screen.a, screen.ratio, screen.analysis.plan.wording
 
 with widgets.working():
-    widgets.answer(accuracy.answer(analysis, view))
-    for place, precision in zip(st.columns(2), (False, True), strict=True):
-        with place:
-            widgets.chart(accuracy.ranking_chart(analysis, view, precision), f"ranking-{precision}")
-    widgets.table(accuracy.confusion_table(analysis, view), "Who goes where")
+    finding, curves = accuracy_finding(a, ratio), performance.ranking_curves(a)
+    chosen = {each.label: counts_of(each, ratio) for each in screen.models}
+    widgets.answer(accuracy.answer(finding, words))
+    left, right = st.columns(2)
+    with left:
+        widgets.chart(accuracy.roc_chart(curves, finding.ranking.auc, chosen, words), "roc")
+    with right:
+        average = performance.average_precision(a)
+        widgets.chart(accuracy.precision_chart(curves, average, chosen, words), "precision")
+    widgets.table(accuracy.confusion_table(chosen, words), "Who goes where")
 
     if (box := widgets.detail("The chosen threshold against the customary 50%")).open:
         with box:
-            widgets.chart(accuracy.thresholds_chart(analysis, view), "thresholds")
-            widgets.table(accuracy.measures_table(analysis, view))
+            everywhere = counts_of(a, slider_ratios(ratio), None)
+            widgets.chart(accuracy.thresholds_chart(everywhere, ratio, words), "thresholds")
+            widgets.table(accuracy.measures_table(chosen, finding.customary, words))
     if (box := widgets.detail("The same score where events are rarer or commoner")).open:
         with box:
             rate = st.number_input("Event rate (%)", 0.01, 99.0, 0.5, 0.5, "%g", width=200)
-            widgets.table(accuracy.event_rate_table(analysis, view, rate / 100))
+            widgets.table(accuracy.event_rate_table(chosen, rate / 100, words))
             widgets.note("This assumes that sensitivity and specificity carry over to the other population.")

@@ -2,44 +2,54 @@
 
 import streamlit as st
 
-from pages.shared import intake, widgets
+from pages.shared import actions, session, widgets
 from pages.shared.header import header
-from riskcore.evidence.performance import remedies
 from riskcore.present import accuracy, calibration, comparison
+from riskcore.study import performance
+from riskcore.study.calibration import calibration_plot
+from riskcore.study.findings.calibration import calibration_finding
+from riskcore.study.remedies import compare_remedies
+from riskcore.study.sweep import counts_of
 
-desk, analysis = header()
-view, plan = desk.view, analysis.plan
+screen = header()
+analysis, a, ratio, plan = screen.analysis, screen.a, screen.ratio, screen.analysis.plan
 
 with widgets.working():
-    widgets.answer(calibration.answer(analysis, view))
-    places = st.columns(3 if view.shift else 2)
-    for place, zoom in zip(places, (False, True), strict=False):
+    findings = [calibration_finding(each, ratio) for each in screen.models]
+    widgets.answer(calibration.answer(*findings))
+    plots = [calibration_plot(screen.models, ratio, zoom=zoom) for zoom in (False, True)]
+    places = st.columns(3 if screen.b else 2)
+    for place, plot in zip(places, plots, strict=False):
         with place:
-            widgets.chart(calibration.chart(analysis, view, zoom), f"calibration-{zoom}")
-    if view.shift:
+            widgets.chart(calibration.chart(plot), f"calibration-{plot.zoom}")
+    if screen.b:
+        chosen = {each.label: counts_of(each, ratio) for each in screen.models}
         with places[2]:
-            widgets.chart(accuracy.ranking_chart(analysis, view, False), "roc")
+            curves, area = performance.ranking_curves(a), performance.auc(a)
+            widgets.chart(accuracy.roc_chart(curves, area, chosen, plan.wording), "roc")
         widgets.say(calibration.RANKS_NOTE)
     widgets.note(
         "Dots are tenths of the patients. The bars beneath show where model A's risks lie, by outcome. "
-        + " ".join(calibration.notes(analysis))
+        + " ".join(calibration.notes(findings[0], screen.source))
     )
 
-    if analysis.model.training is None and not analysis.frozen:
-        widgets.table(comparison.remedies_table(analysis, view.ratio), "Would recalibrating the score help?")
-        widgets.note(comparison.remedies_note(analysis))
+    if (score := plan.primary_score) and analysis.model.training is None and not analysis.frozen:
+        remedies = compare_remedies(analysis, ratio)
+        widgets.table(
+            comparison.remedies_table(remedies, plan.wording), "Would recalibrating the score help?"
+        )
+        widgets.note(comparison.remedies_note(remedies))
         with st.container(horizontal=True):
-            for remedy in remedies(analysis):
-                if remedy != plan.column(plan.lead).recalibrate and st.button(comparison.REMEDIES[remedy]):
-                    intake.fit_afresh(
-                        desk, analysis.extract, desk.plan.with_column(plan.lead, recalibrate=remedy)
-                    )
+            for remedy in remedies.lines["model"]:
+                if remedy != plan.column(score).recalibrate and st.button(comparison.REMEDIES[remedy]):
+                    updated = screen.desk.shown.plan.with_column(score, recalibrate=remedy)
+                    session.work(actions.fit_afresh, analysis.extract, updated)
                     st.rerun()
 
-    for label, rows in [
-        ("Every measure", calibration.measures_table),
-        ("The tenths", calibration.decile_table),
-    ]:
-        if (box := widgets.detail(label)).open:
-            with box:
-                widgets.table(rows(analysis, view))
+    if (box := widgets.detail("Every measure")).open:
+        with box:
+            measures = {each.label: performance.measures(each) for each in screen.models}
+            widgets.table(calibration.measures_table(measures, plan.wording))
+    if (box := widgets.detail("The tenths")).open:
+        with box:
+            widgets.table(calibration.decile_table(plots[0]))

@@ -1,22 +1,23 @@
 """Upload an extract, say what its columns mean, and see what became of every row."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from pages.shared import intake, session, widgets
+from pages.shared import actions, intake, session, widgets
+from pages.shared.desk import Pending
 from pages.shared.header import header
 from pages.shared.mapping import mapping_form
 from pages.shared.questions import ask
-from pages.shared.store import Pending
 from riskcore import demo
 from riskcore.present import source
 
-desk, analysis = header(controls=False)
-pending = desk.pending
+screen = header(controls=False)
+desk, analysis, pending, stated = screen.desk, screen.analysis, screen.desk.pending, screen.desk.shown.plan
 
 if pending is None:
-    widgets.answer(source.answer(analysis))
+    widgets.answer(source.answer(screen.source))
 else:
     needs = "say what its columns mean" if pending.editing else "a few things need settling"
     needs = "check the current model on it, or fit afresh?" if pending.choosing else needs
@@ -24,10 +25,12 @@ else:
 
 left, right = st.columns([3, 2], vertical_alignment="bottom")
 with left:
-    intake.uploader("Upload an extract: Excel, CSV or Parquet", partial(intake.take_extract, desk))
+    intake.extract_uploader(
+        "Upload an extract: Excel, CSV or Parquet", partial(session.work, actions.take_extract)
+    )
 with right, st.container(horizontal=True):
     with st.popover("Load a plan"):
-        intake.uploader("A saved plan", partial(intake.take_plan, desk), json=True)
+        intake.plan_uploader("A saved plan", partial(session.work, actions.take_plan))
     st.download_button(
         "Download a template",
         lambda: demo.as_workbook(demo.demo_table()),
@@ -44,18 +47,18 @@ if pending is None:
         )
     left, right = st.columns(2, gap="large")
     with left:
-        widgets.table(source.flow_table(analysis), "What became of every row")
+        widgets.table(source.flow_table(screen.source), "What became of every row")
         st.page_link("pages/decision.py", label="See the decision", icon=":material/arrow_forward:")
     with right:
-        widgets.table(source.notes_table(analysis), "What was converted or skipped")
-    widgets.table(source.plan_table(analysis), "The plan")
+        widgets.table(source.notes_table(screen.source), "What was converted or skipped")
+    widgets.table(source.plan_table(screen.source), "The plan")
     with st.container(horizontal=True):
-        st.download_button("Download the plan", desk.plan.to_json(), "plan.json", on_click="ignore")
+        st.download_button("Download the plan", stated.to_json(), "plan.json", on_click="ignore")
         if not analysis.frozen and st.button("Change the plan"):
-            desk.pending = Pending(analysis.extract, desk.plan, editing=True)
+            session.act(replace, pending=Pending(analysis.extract, stated, editing=True))
             st.rerun()
-        if not analysis.frozen and desk.plan.answers and st.button("Ask the questions again"):
-            intake.fit_afresh(desk, analysis.extract, desk.plan.but(answers={}))
+        if not analysis.frozen and stated.answers and st.button("Ask the questions again"):
+            session.work(actions.fit_afresh, analysis.extract, stated.but(answers={}))
             st.rerun()
     if analysis.extract.agreed_plan:
         widgets.heading("The agreed plan, as the workbook states it")
@@ -64,24 +67,28 @@ if pending is None:
 
 if pending.editing or pending.plan is None:
     if plan := mapping_form(pending):
-        intake.fit_afresh(desk, pending.extract, plan)
+        session.work(actions.fit_afresh, pending.extract, plan)
         st.rerun()
 elif pending.choosing:
     widgets.say("Fitting afresh hides drift, because a refitted model always has about the right average.")
     with st.container(horizontal=True):
         if st.button(f"Check the {'recorded' if pending.record else 'current'} model on it", type="primary"):
-            current = desk.review.record if desk.review else intake.current_record(desk, analysis)
-            intake.check(desk, pending.record or current, pending.extract)
+            current = desk.review.record if desk.review else desk.own.as_record()
+            session.work(actions.open_review, pending.record or current, pending.extract)
             st.switch_page("pages/review.py")
         if st.button("Fit afresh"):
-            intake.fit_afresh(desk, pending.extract, pending.plan.but(after=None))
+            session.work(actions.fit_afresh, pending.extract, pending.plan.but(after=None))
             st.rerun()
 elif answers := ask(pending.problems):
-    intake.fit_afresh(desk, pending.extract, pending.plan.but(answers=pending.plan.answers | answers))
+    session.work(
+        actions.fit_afresh, pending.extract, pending.plan.but(answers=pending.plan.answers | answers)
+    )
     st.rerun()
 
 with st.container(horizontal=True):
     if not pending.editing:
-        st.button("Change the plan", on_click=setattr, args=(pending, "editing", True))
+        st.button(
+            "Change the plan", on_click=partial(session.act, replace, pending=replace(pending, editing=True))
+        )
     is_open = pending.extract.sha256 == analysis.extract.sha256
-    st.button("Cancel" if is_open else "Discard this file", on_click=intake.discard, args=(desk,))
+    st.button("Cancel" if is_open else "Discard this file", on_click=partial(session.act, actions.discard))

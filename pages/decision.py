@@ -4,35 +4,41 @@ from functools import partial
 
 import streamlit as st
 
-from pages.shared import intake, meeting_tools, widgets
+from pages.shared import actions, meeting_tools, session, widgets
 from pages.shared.header import header
 from pages.shared.panel import live_panel
 from riskcore.present import comparison, source
-from riskcore.spec.plan import FITTED
+from riskcore.study.findings.decision import decide
+from riskcore.study.performance import compare
+from riskcore.study.strategies import model_name, models
 
-desk, analysis = header(has_slider=True)
-live_panel(desk, analysis)
-widgets.problem(*source.file_warnings(analysis))
+screen = header(has_slider=True)
+analysis, plan = screen.analysis, screen.analysis.plan
+
+with widgets.working():
+    decision = decide(analysis, screen.desk.meeting, screen.b)
+live_panel(decision, screen.source, screen.desk.view.scale)
+widgets.problem(*source.file_warnings(screen.source))
 
 if len(analysis.models) > 1:
     with widgets.working():
-        widgets.table(
-            comparison.scores_table(analysis, desk.meeting.ratio), "The scores, on the same patients"
-        )
-    widgets.kept(
-        partial(st.selectbox, options=list(analysis.models), format_func=analysis.plan.label, width=320),
+        scores = compare(models(analysis), screen.ratio)
+    widgets.table(comparison.scores_table(scores, plan), "The scores, on the same patients")
+    by_name = {model_name(analysis, score): score for score in analysis.models}
+    widgets.desk_widget(
+        partial(st.selectbox, options=by_name, format_func=plan.label, width=320),
         "Model A, on every page",
-        analysis.plan.lead,
-        lambda name: intake.replan(desk, analysis, evaluate=None if name == FITTED else name),
+        screen.a.label.name,
+        lambda name: session.act(actions.replan, evaluate=by_name[name]),
     )
 
 for label, tool in [
     ("Our volume, beds and safety limit", meeting_tools.limits),
     ("Options side by side", meeting_tools.options),
-    (widgets.plain(f"Markers, and rules to always {analysis.plan.wording.act}"), meeting_tools.rules),
+    (widgets.plain(f"Markers, and rules to always {plan.wording.act}"), meeting_tools.rules),
 ]:
     if (box := widgets.detail(label)).open:
         with box:
-            tool(desk, analysis)
+            tool(screen, decision)
 
-widgets.note(source.limits(analysis))
+widgets.note(source.limits(screen.source))

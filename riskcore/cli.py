@@ -14,18 +14,21 @@ from typing import Any
 import click
 
 from riskcore import demo as synthetic
-from riskcore import results
-from riskcore.analysis import Analysis, analyse
-from riskcore.decision.meeting import DEFAULT_SHIFT, Meeting
-from riskcore.decision.tally import threshold_at
-from riskcore.evidence.validation import cross_validate
-from riskcore.extract.read import read_extract
-from riskcore.record import Record, make_record, reproduce
-from riskcore.review import run_review
+from riskcore.pack import report_files, review_report
+from riskcore.present.terminal import analysis_text, review_text, tables_text
 from riskcore.spec.chest_pain import CHEST_PAIN
+from riskcore.spec.meeting import DEFAULT_RATIO, DEFAULT_SHIFT, Meeting, checked_ratio
 from riskcore.spec.plan import Plan
 from riskcore.spec.problems import InputError
-from riskcore.tidy import plain
+from riskcore.spec.record import Record
+from riskcore.study import results
+from riskcore.study.analysis import Analysis, analyse
+from riskcore.study.evidence import gather_answers
+from riskcore.study.record import make_record, reproduce
+from riskcore.study.review import run_review
+from riskcore.study.review_evidence import review_evidence
+from riskcore.study.strategies import model_b
+from riskcore.study.validation import cross_validate
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -106,7 +109,7 @@ def plan_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--split", help="patient, file-order, date, or COLUMN=VALUE to hold those rows out."),
         click.option("--test-share", type=float, help="The share held out.  [default: 0.35]"),
         click.option("--seed", type=int, help="Of the split.  [default: 7]"),
-        click.option("--ratio", type=float, default=40.0, show_default=True, help="The cost ratio."),
+        click.option("--ratio", type=float, default=DEFAULT_RATIO, show_default=True, help="The cost ratio."),
         answer_option,
     ]
     for option in reversed(options):
@@ -151,12 +154,12 @@ def _plan(given: dict[str, Any]) -> Plan:
 
 
 def _analysis(given: dict[str, Any]) -> Analysis:
-    threshold_at(given["ratio"])
+    checked_ratio(given["ratio"])
     return analyse(given["extract"], _plan(given))
 
 
 def _print_json(found: dict[str, Any]) -> None:
-    click.echo(json.dumps(plain(found), indent=2, allow_nan=False))
+    click.echo(json.dumps(results.plain(found), indent=2, allow_nan=False))
 
 
 def _write(folder: Path, files: dict[str, bytes]) -> None:
@@ -209,15 +212,14 @@ def demo(out: Path, rows: int, seed: int, later: bool) -> None:
 @json_option
 def evaluate(shift: float, with_tables: bool, with_folds: bool, as_json: bool, **given: Any) -> None:
     """Print what the score does on EXTRACT at a cost ratio."""
-    from riskcore.present.terminal import analysis_text, tables_text
-
     analysis, ratio = _analysis(given), given["ratio"]
     tables = results.tables(analysis, ratio) if with_tables else {}
     tables |= {"cross_validation": cross_validate(analysis)} if with_folds else {}
     if as_json:
         _print_json(results.summary(analysis, ratio, shift=shift) | ({"tables": tables} if tables else {}))
     else:
-        click.echo(analysis_text(analysis, ratio, shift) + tables_text(tables))
+        answers = gather_answers(analysis, Meeting(ratio=ratio), model_b(analysis, shift) if shift else None)
+        click.echo(analysis_text(answers) + tables_text(tables))
 
 
 @main.command()
@@ -229,11 +231,9 @@ def evaluate(shift: float, with_tables: bool, with_folds: bool, as_json: bool, *
 @restricted_option
 def report(record_file: Path | None, out: Path, restricted: bool, **given: Any) -> None:
     """Write the brief, the technical report and the workbook; with --restricted, the record too."""
-    from riskcore.present.reports import report_files
-
     if record_file:
         record = Record.checked(record_file.read_bytes())
-        analysis = reproduce(record, read_extract(given["extract"]))
+        analysis = reproduce(record, given["extract"])
     else:
         analysis = _analysis(given)
         record = make_record(analysis, Meeting(ratio=given["ratio"]))
@@ -264,9 +264,6 @@ def review(
     as_json: bool,
 ) -> None:
     """Check the rule in RECORD on a new EXTRACT."""
-    from riskcore.present.reports import review_report
-    from riskcore.present.terminal import review_text
-
     if adopt and not out:
         raise InputError("--adopt writes a new record, so it needs --out.")
     record = Record.checked(record_file.read_bytes())
@@ -279,4 +276,4 @@ def review(
     if as_json:
         _print_json(results.review_summary(found))
     else:
-        click.echo(review_text(found))
+        click.echo(review_text(review_evidence(found)))

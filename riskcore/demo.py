@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from scipy.special import expit
 
-from riskcore.estimate import Array
+from riskcore.core.estimate import Array
 from riskcore.extract.cells import Extract
 from riskcore.extract.read import sheet_from_table
 from riskcore.spec import limits

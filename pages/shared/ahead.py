@@ -5,37 +5,47 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from pages.shared.store import Desk
-from riskcore import Analysis
-from riskcore.present import accuracy, calibration, cohort, model, subgroups
-from riskcore.present.panel import panel
+from pages.shared.desk import Desk
+from pages.shared.store import Slot
+from riskcore.study import effects, performance
+from riskcore.study.calibration import calibration_plot
+from riskcore.study.evidence import gather_answers
+from riskcore.study.findings.cohort import cohort_finding
+from riskcore.study.findings.decision import decide
+from riskcore.study.strategies import model_a, model_b
+from riskcore.study.subgroups import subgroups
 
 WORTHWHILE_ROWS = 50_000
 _ONE_AT_A_TIME = threading.Lock()
 
 
-def _steps(desk: Desk, analysis: Analysis) -> list[Callable[[], object]]:
-    view = desk.view
+def _steps(desk: Desk) -> list[Callable[[], object]]:
+    analysis, meeting = desk.shown.analysis, desk.meeting
+    a, first_column = model_a(analysis), analysis.model.columns[0]
     return [
-        *(partial(panel, analysis, desk.meeting, shift, desk.scale) for shift in (0.0, desk.shift)),
-        *(partial(topic.answer, analysis, view) for topic in (calibration, accuracy, subgroups, model)),
-        *(partial(calibration.chart, analysis, view, zoom) for zoom in (False, True)),
-        partial(accuracy.ranking_chart, analysis, view, True),
-        partial(subgroups.forest, analysis, view, "oe_ratio"),
-        partial(cohort.answer, analysis),
-        partial(model.odds_table, analysis),
-        partial(model.risk_chart, analysis, view, analysis.model.columns[0]),
+        partial(decide, analysis, meeting),
+        partial(decide, analysis, meeting, model_b(analysis, desk.view.shift)),
+        partial(gather_answers, analysis, meeting),
+        *(partial(calibration_plot, [a], meeting.ratio, zoom=zoom) for zoom in (False, True)),
+        partial(performance.ranking_curves, a),
+        partial(performance.average_precision, a),
+        partial(subgroups, analysis, a, meeting.ratio),
+        partial(cohort_finding, analysis),
+        partial(effects.odds_ratios, analysis),
+        partial(effects.risk_in_bins, analysis, a, first_column),
+        partial(effects.risk_along, analysis, first_column),
     ]
 
 
-def work_ahead(desk: Desk, analysis: Analysis) -> None:
+def work_ahead(slot: Slot) -> None:
     """The analysis remembers the results. A failure here is left for the page itself to meet."""
+    desk = slot.desk
 
     def work() -> None:
         with _ONE_AT_A_TIME, suppress(Exception):
-            for step in _steps(desk, analysis):
-                if desk.analysis is analysis:
+            for step in _steps(desk):
+                if slot.desk.shown.analysis is desk.shown.analysis:
                     step()
 
-    if len(analysis.cohort) >= WORTHWHILE_ROWS:
+    if len(desk.shown.analysis.cohort) >= WORTHWHILE_ROWS:
         threading.Thread(target=work, daemon=True).start()

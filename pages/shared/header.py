@@ -1,71 +1,115 @@
 """The line at the top of every page: what is shown, the shared ratio, and model B."""
 
-from functools import partial
+from dataclasses import dataclass
 
 import streamlit as st
 
 from pages.shared import session, widgets
-from pages.shared.store import Desk
+from pages.shared.desk import Desk
 from riskcore import Analysis, InputError
-from riskcore.decision.tally import ratio_at, threshold_at
-from riskcore.present import source
+from riskcore.core.counts import ratio_at, threshold_at
 from riskcore.present.html import part
+from riskcore.present.source import status
+from riskcore.spec.meeting import checked_ratio
+from riskcore.study.source import Source, source_of
+from riskcore.study.strategies import Strategy, model_a, model_b
 
 
-def set_ratio(desk: Desk, ratio: float | None) -> None:
-    threshold_at(float("nan") if ratio is None else ratio)
-    desk.meeting = desk.meeting.but(ratio=ratio)
+@dataclass(frozen=True)
+class Screen:
+    """What a page draws from: one desk, as it stood when the page began."""
+
+    desk: Desk
+
+    @property
+    def analysis(self) -> Analysis:
+        return self.desk.shown.analysis
+
+    @property
+    def source(self) -> Source:
+        return source_of(self.analysis)
+
+    @property
+    def ratio(self) -> float:
+        return self.desk.meeting.ratio
+
+    @property
+    def a(self) -> Strategy:
+        return model_a(self.analysis)
+
+    @property
+    def b(self) -> Strategy | None:
+        return model_b(self.analysis, self.desk.view.shift) if self.desk.view.show_b else None
+
+    @property
+    def models(self) -> list[Strategy]:
+        """A, and B if it is shown."""
+        return [each for each in (self.a, self.b) if each]
 
 
-def _set_shift(desk: Desk, shift: float) -> None:
+def set_ratio(ratio: float | None) -> None:
+    session.act(Desk.with_meeting, ratio=checked_ratio(ratio or 0))
+
+
+def _set_threshold(percent: float) -> None:
+    if not 0 < percent < 100:
+        raise InputError("A risk threshold lies strictly between 0 and 100%.")
+    set_ratio(ratio_at(widgets.as_share(percent) or 0))
+
+
+def _set_shift(shift: float) -> None:
     if not shift:
         raise InputError("With a shift of 0, model B is model A. Type a shift above or below 0.")
-    desk.shift, desk.show_b = round(shift, 4), True
+    session.act(Desk.with_view, shift=round(shift, 4), show_b=True)
 
 
-def _adjust(desk: Desk) -> None:
-    number = partial(widgets.kept, st.number_input, format="%g")
-    number("Cost ratio, typed", desk.meeting.ratio, partial(set_ratio, desk), step=5.0)
-    threshold = float(f"{100 * threshold_at(desk.meeting.ratio):.4g}")
-    number(
-        "Or a risk threshold (%)",
-        threshold,
-        lambda t: set_ratio(desk, ratio_at(widgets.as_share(t) or 0)),
-        step=0.5,
-    )
-    with st.form("costs", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        st.number_input("Or the cost of a miss", 0.0, value=None, format="%g", key="cost-miss")
-        st.number_input("and of acting needlessly", 0.0, value=None, format="%g", key="cost-action")
-        st.form_submit_button("Use costs", on_click=_use_costs, args=(desk,))
-    number(
-        "Model B's shift in log-odds (below 0: it under-predicts)", desk.shift, partial(_set_shift, desk),
-        min_value=-session.LARGEST_SHIFT, max_value=session.LARGEST_SHIFT, step=0.05,
-    )  # fmt: skip
-
-
-def _use_costs(desk: Desk) -> None:
+def _use_costs() -> None:
     miss, action = st.session_state["cost-miss"], st.session_state["cost-action"]
     try:
-        set_ratio(desk, miss / action if miss and action else None)
+        set_ratio(miss / action if miss and action else None)
     except InputError:
         st.session_state.refused = "Type both costs, each above 0."
 
 
-def header(*, controls: bool = True, has_slider: bool = False) -> tuple[Desk, Analysis]:
-    desk, analysis = session.desk(), session.analysis()
+def _adjust(desk: Desk) -> None:
+    ratio, number = desk.meeting.ratio, st.number_input
+    widgets.desk_widget(number, "Cost ratio, typed", ratio, set_ratio, step=5.0, format="%g")
+    percent = float(f"{100 * threshold_at(ratio):.4g}")
+    widgets.desk_widget(number, "Or a risk threshold (%)", percent, _set_threshold, step=0.5, format="%g")
+    with st.form("costs", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        number("Or the cost of a miss", 0.0, value=None, format="%g", key="cost-miss")
+        number("and of acting needlessly", 0.0, value=None, format="%g", key="cost-action")
+        st.form_submit_button("Use costs", on_click=_use_costs)
+    widgets.desk_widget(
+        number, "Model B's shift in log-odds (below 0: it under-predicts)", desk.view.shift, _set_shift,
+        min_value=-session.LARGEST_SHIFT, max_value=session.LARGEST_SHIFT, step=0.05, format="%g",
+    )  # fmt: skip
+
+
+def _controls(desk: Desk) -> None:
+    widgets.desk_widget(
+        st.toggle, "Show model B", desk.view.show_b, lambda on: session.act(Desk.with_view, show_b=on)
+    )
+    box = st.popover("Adjust", icon=":material/tune:", key="adjust", size="small", on_change="rerun")
+    if box.open:
+        with box:
+            _adjust(desk)
+    st.page_link("pages/data.py", label="Upload an extract", icon=":material/upload:")
+
+
+def header(*, controls: bool = True, has_slider: bool = False) -> Screen:
+    screen = Screen(session.desk())
+    desk, source = screen.desk, screen.source
+    details = [status(source)]
+    if controls and not has_slider:
+        details.append(f"ratio {screen.ratio:.4g}")
+        if desk.view.show_b:
+            details.append("B is simulated")
+    if controls and desk.pending:
+        details.append("your file is waiting on the Data page")
     with st.container(horizontal=True, vertical_alignment="center", key="header"):
-        details = source.status(analysis)
-        if controls and not has_slider:
-            details += f" · ratio {desk.meeting.ratio:.4g}" + " · B is simulated" * desk.show_b
-        if controls and desk.pending:
-            details += " · your file is waiting on the Data page"
-        st.html(part("status", analysis.extract.name, analysis.extract.synthetic, details))
+        st.html(part("status", source.name, source.synthetic, " · ".join(details)))
         if controls:
-            widgets.kept(st.toggle, "Show model B", desk.show_b, partial(setattr, desk, "show_b"))
-            box = st.popover("Adjust", icon=":material/tune:", key="adjust", size="small", on_change="rerun")
-            if box.open:
-                with box:
-                    _adjust(desk)
-            st.page_link("pages/data.py", label="Upload an extract", icon=":material/upload:")
+            _controls(desk)
     widgets.problem(st.session_state.pop("refused", ""))
-    return desk, analysis
+    return screen

@@ -5,13 +5,13 @@ from typing import Any
 import streamlit as st
 
 from pages.shared import widgets
+from pages.shared.desk import Pending
 from pages.shared.mapping_details import column_settings, rows_to_include, split_settings, wording_settings
-from pages.shared.store import Pending
 from riskcore import Column, InputError, Plan
 from riskcore.extract.cells import Sheet
 from riskcore.extract.labels import choices
 from riskcore.extract.locate import locate
-from riskcore.extract.reading import Findings
+from riskcore.extract.reading import Remarks
 from riskcore.extract.spellings import NO, YES, label_key
 from riskcore.extract.suggest import suggest
 
@@ -26,7 +26,7 @@ def _starting_point(sheet: Sheet, plan: Plan | None) -> dict[str, Any]:
     """The plan so far under the file's own column names, or suggestions."""
     if plan is None:
         return suggest(sheet)
-    header = locate(sheet, plan, Findings(plan.answers))
+    header = locate(sheet, plan, Remarks(plan.answers))
     start: dict[str, Any] = dict(plan)
     start |= {role: header.get(start[role]) for role in ("outcome", "id", "date", "practice")}
     for role in ("predictors", "scores", "subgroups", "decoys"):

@@ -4,72 +4,76 @@ from functools import partial
 
 import streamlit as st
 
-from pages.shared import intake, widgets
-from pages.shared.store import Desk
-from riskcore import Analysis, Condition
-from riskcore.decision.meeting import MOST_OPTIONS
-from riskcore.extract.clean import describe
-from riskcore.present import tools
-from riskcore.present.sweep import Scale, volume
+from pages.shared import actions, session, widgets
+from pages.shared.desk import Desk
+from pages.shared.header import Screen
+from riskcore import Condition
+from riskcore.extract.cohort import levels
+from riskcore.present import policy as words_for
+from riskcore.present.scale import Scale
+from riskcore.spec.meeting import MOST_OPTIONS
+from riskcore.study import policy
+from riskcore.study.findings.decision import Decision
 
 
-def _change(desk: Desk, field: str, value: object) -> None:
-    desk.meeting = desk.meeting.but(**{field: value})
+def _change(**changes: object) -> None:
+    session.act(Desk.with_meeting, **changes)
 
 
-def limits(desk: Desk, analysis: Analysis) -> None:
-    meeting, words = desk.meeting, analysis.plan.wording
-    number = partial(widgets.kept, partial(st.number_input, value=None), min_value=0.0, format="%g", step=1.0)
-    from_dates = f"{analysis.per_week:.0f}, from the dates" if analysis.per_week else None
+def limits(screen: Screen, decision: Decision) -> None:
+    meeting, words, per_week = screen.desk.meeting, screen.analysis.plan.wording, screen.source.per_week
+    number = partial(
+        widgets.desk_widget, partial(st.number_input, value=None), min_value=0.0, format="%g", step=1.0
+    )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        label = widgets.plain(f"{words.rows.capitalize()} a week")
         number(
-            label, meeting.per_week, lambda n: _change(desk, "per_week", n or None), placeholder=from_dates
+            widgets.plain(f"{words.rows.capitalize()} a week"),
+            meeting.per_week,
+            lambda rows: _change(per_week=rows or None),
+            placeholder=f"{per_week:.0f}, from the dates" if per_week else None,
         )
-        number("Length of stay (days)", meeting.stay_days, lambda n: _change(desk, "stay_days", n or None))
-        number("Bed limit", meeting.beds, partial(_change, desk, "beds"))
+        number("Length of stay (days)", meeting.stay_days, lambda days: _change(stay_days=days or None))
+        number("Bed limit", meeting.beds, lambda beds: _change(beds=beds))
         number(
             widgets.plain(f"Safety limit: events among those {words.spared} (%)"),
             widgets.as_percent(meeting.safety_limit),
-            lambda percent: _change(desk, "safety_limit", widgets.as_share(percent or None)),
+            lambda percent: _change(safety_limit=widgets.as_share(percent or None)),
             max_value=99.9,
             step=0.1,
         )
-    if meeting.beds is not None and not (meeting.stay_days and volume(analysis, meeting)):
+    if meeting.beds is not None and not decision.beds:
         widgets.note("To count beds, give the number a week and the length of stay.")
 
 
-def options(desk: Desk, analysis: Analysis) -> None:
-    def pin() -> None:
-        desk.meeting = desk.meeting.pin(st.session_state["option-name"])
+def _pin(desk: Desk) -> Desk:
+    return desk.with_meeting(options=desk.meeting.pin(st.session_state["option-name"]).options)
 
-    meeting = desk.meeting
-    full = len(meeting.options) == MOST_OPTIONS and all(
-        option.ratio != meeting.ratio for option in meeting.options
-    )
+
+def options(screen: Screen, decision: Decision) -> None:
+    pinned, ratio = screen.desk.meeting.options, screen.ratio
+    full = len(pinned) == MOST_OPTIONS and all(option.ratio != ratio for option in pinned)
     with (
         st.form("pin", clear_on_submit=True, border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
         st.text_input("Name this option", max_chars=60, key="option-name", width=320)
-        st.form_submit_button(f"Pin ratio {meeting.ratio:.4g}", on_click=pin, disabled=full)
-    widgets.table(tools.options(analysis, meeting, Scale.named(desk.scale, volume(analysis, meeting))))
+        st.form_submit_button(f"Pin ratio {ratio:.4g}", on_click=partial(session.act, _pin), disabled=full)
+    scale, words = Scale.named(screen.desk.view.scale, decision.per_week), screen.analysis.plan.wording
+    widgets.table(words_for.options(policy.options(screen.a, pinned), words, decision.beds, scale))
     with st.container(horizontal=True):
-        for option in meeting.options:
-            rest = [other for other in meeting.options if other != option]
+        for option in pinned:
+            unpin = partial(_change, options=[other for other in pinned if other != option])
             label = widgets.plain(f"Unpin {option.name}")
-            st.button(
-                label,
-                f"unpin-{option.ratio}",
-                type="tertiary",
-                on_click=_change,
-                args=(desk, "options", rest),
-            )
+            st.button(label, f"unpin-{option.ratio}", type="tertiary", on_click=unpin)
 
 
-def rules(desk: Desk, analysis: Analysis) -> None:
-    plan = analysis.plan
-    widgets.table(tools.marker_table(analysis, desk.meeting.ratio))
+def _set_rules(rules: list[Condition]) -> None:
+    session.act(actions.replan, rules=rules)
+
+
+def rules(screen: Screen, _decision: Decision) -> None:
+    analysis, plan = screen.analysis, screen.analysis.plan
+    widgets.table(words_for.markers(policy.markers(analysis, screen.ratio), plan))
     if analysis.frozen:
         widgets.note("The rules are frozen with the model.")
         return
@@ -81,25 +85,14 @@ def rules(desk: Desk, analysis: Analysis) -> None:
         rule, kind = Condition(column=name), plan.column(name).kind
         if kind == "number":
             low = st.number_input("At or above", value=None, format="%g", width=160)
-            rule = rule.but(
-                at_least=low, at_most=st.number_input("At or below", value=None, format="%g", width=160)
-            )
+            high = st.number_input("At or below", value=None, format="%g", width=160)
+            rule = rule.but(at_least=low, at_most=high)
         elif kind == "category":
-            rule = rule.but(values=st.multiselect("Values", analysis.cohort.columns[name].levels, width=320))
+            rule = rule.but(values=st.multiselect("Values", levels(analysis.cohort[name]), width=320))
         ready = rule not in plan.rules and (kind == "yes_no" or rule != Condition(column=name))
-        st.button(
-            "Add rule",
-            disabled=not ready,
-            on_click=partial(intake.replan, desk, analysis, rules=[*plan.rules, rule]),
-        )
+        st.button("Add rule", disabled=not ready, on_click=partial(_set_rules, [*plan.rules, rule]))
     with st.container(horizontal=True):
         for at, held in enumerate(plan.rules):
-            remove = partial(
-                intake.replan, desk, analysis, rules=[other for other in plan.rules if other != held]
-            )
-            st.button(
-                widgets.plain(f"Remove: {describe(held, plan)}"),
-                f"rule-{at}",
-                type="tertiary",
-                on_click=remove,
-            )
+            remove = partial(_set_rules, [other for other in plan.rules if other != held])
+            label = widgets.plain(f"Remove: {plan.describe(held)}")
+            st.button(label, f"rule-{at}", type="tertiary", on_click=remove)

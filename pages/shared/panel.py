@@ -2,24 +2,26 @@
 
 import streamlit as st
 
-from pages.shared import widgets
+from pages.shared import session, widgets
+from pages.shared.desk import Desk
 from pages.shared.header import set_ratio
-from pages.shared.store import Desk
-from riskcore import Analysis, InputError
+from riskcore import InputError
 from riskcore.present.panel import panel
+from riskcore.study.findings.decision import Decision
+from riskcore.study.source import Source
 
 
-def live_panel(desk: Desk, analysis: Analysis) -> None:
-    def changed() -> None:
-        report = st.session_state["panel"]["report"]
-        st.session_state.heard = report["id"]
-        desk.scale = report["scale"]
-        try:
-            set_ratio(desk, report["ratio"])
-        except InputError as error:
-            st.session_state.refused = str(error)
+def _released() -> None:
+    report = st.session_state["panel"]["report"]
+    st.session_state.heard = report["id"]
+    session.act(Desk.with_view, scale=report["scale"])
+    try:
+        set_ratio(report["ratio"])
+    except InputError as error:
+        st.session_state.refused = str(error)
 
-    with widgets.working():
-        shown = panel(analysis, desk.meeting, desk.view.shift, desk.scale)
+
+def live_panel(decision: Decision, source: Source, scale: str) -> None:
+    shown = panel(decision, source, scale) | {"heard": st.session_state.get("heard")}
     mount = widgets.component("panel", widgets.asset("panel.html"))
-    mount(key="panel", data=shown | {"heard": st.session_state.get("heard")}, on_report_change=changed)
+    mount(key="panel", data=shown, on_report_change=_released)

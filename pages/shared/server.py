@@ -1,10 +1,8 @@
 """What the web server does around the pages: guards, the browser's cookie, Plotly's script and expiry."""
 
 import asyncio
-import logging
 import secrets
-import sys
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from fnmatch import fnmatch
 from pathlib import Path
@@ -14,13 +12,14 @@ import plotly
 import pyarrow as pa
 import streamlit as st
 from starlette.datastructures import MutableHeaders
-from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection, Request
 from starlette.responses import FileResponse, PlainTextResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from pages.shared import hooks
+from pages.shared.desk import demonstration
 from pages.shared.store import STORE
 
 PLOTLY_SCRIPT = f"plotly-{plotly.__version__}.min.js"
@@ -98,14 +97,6 @@ def routes() -> list[Route]:
     return [Route(f"/{PLOTLY_SCRIPT}", script), Route(f"/{{base:path}}/{PLOTLY_SCRIPT}", script)]
 
 
-def without_values(record: logging.LogRecord) -> bool:
-    """An exception's message may quote a patient's row, so the log gets its type and place alone."""
-    if record.exc_info and record.exc_info[0]:
-        kind, _, trace = record.exc_info
-        record.exc_info = (RuntimeError, RuntimeError(f"{kind.__name__}, message withheld"), trace)
-    return True
-
-
 def apologise(_error: Exception) -> bool:
     st.error("This page could not be drawn. Your extract and notes are kept: try another page, or reload.")
     return True
@@ -118,15 +109,15 @@ def _address() -> str:
 
 
 @asynccontextmanager
-async def lifespan(warm_up: Callable[[], object], _app: object) -> AsyncIterator[None]:
-    MultiPartParser.spool_max_size = sys.maxsize  # Starlette would write an upload of over 1 MB to disk
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    hooks.keep_uploads_in_memory()
+    hooks.keep_values_out_of_the_log()
     pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own allocator keeps what its threads have freed
-    logging.getLogger("streamlit.error_util").addFilter(without_values)
 
     print(f"The dashboard is at {_address()}. Press Ctrl+C to stop it.", flush=True)
 
     async def expire_desks() -> None:
-        await asyncio.to_thread(warm_up)  # while the first browser is still loading
+        await asyncio.to_thread(demonstration)  # while the first browser is still loading
         while True:
             await asyncio.sleep(60)
             await asyncio.to_thread(STORE.expire)

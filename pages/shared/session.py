@@ -2,71 +2,81 @@
 
 import contextlib
 import secrets
-from functools import cache
+from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
+from pages.shared import widgets
+from pages.shared.ahead import work_ahead
+from pages.shared.desk import Desk
 from pages.shared.server import COOKIE_SECONDS, cookie_name
-from pages.shared.store import STORE, Desk
-from pages.shared.widgets import run_script
-from riskcore import Analysis, analyse
-from riskcore.decision.meeting import DEFAULT_SHIFT
-from riskcore.demo import demo_extract
+from pages.shared.store import STORE
+from riskcore.spec.meeting import DEFAULT_SHIFT
 
 LARGEST_SHIFT = 3.0
 
 
-@cache
-def demonstration() -> Analysis:
-    """Synthetic, so every browser may share it."""
-    return analyse(demo_extract())
-
-
-def _token() -> str:
+def token() -> str:
     cookie = st.context.cookies.get(cookie_name("desk"))
     fresh = cookie if isinstance(cookie, str) and len(cookie) >= 32 else secrets.token_urlsafe(32)
     return str(st.session_state.setdefault("token", fresh))
 
 
 def desk() -> Desk:
-    return STORE.desk(_token())
+    return STORE.slot(token()).desk
 
 
-def analysis() -> Analysis:
-    return desk().analysis or demonstration()
+def act(action: Callable[..., Desk], *arguments: Any, **options: Any) -> None:
+    """Replace this browser's desk with `action(desk, *arguments, **options)`."""
+    slot = STORE.slot(token())
+    before = slot.desk.shown.analysis
+    STORE.update(token(), lambda own: action(own, *arguments, **options))
+    st.session_state.had_upload = slot.desk.has_upload
+    if slot.desk.shown.analysis is not before:
+        work_ahead(slot)
+
+
+def work(action: Callable[..., Desk], *arguments: Any, **options: Any) -> None:
+    """An action that takes time, with a progress bar."""
+    with widgets.progress() as progress:
+        act(action, *arguments, **options, progress=progress)
 
 
 def forget() -> None:
-    token = _token()
-    STORE.forget(token)
+    kept = token()
+    STORE.forget(kept)
     st.session_state.clear()
-    st.session_state.update(token=token, had_upload=False)
+    st.session_state.update(token=kept, had_upload=False)
 
 
-def _read_url(own: Desk) -> None:
+def _as_in_url(own: Desk) -> Desk:
     url = st.query_params
     with contextlib.suppress(KeyError, ValueError):
-        own.meeting = own.meeting.but(ratio=float(url["ratio"]))
-        own.show_b = url.get("b") == "1"
+        own = own.with_meeting(ratio=float(url["ratio"])).with_view(show_b=False)
     if "b" in url:
-        own.show_b = url["b"] == "1"
+        own = own.with_view(show_b=url["b"] == "1")
     with contextlib.suppress(KeyError, ValueError):
-        own.shift = float(url["shift"]) if 0 < abs(float(url["shift"])) <= LARGEST_SHIFT else own.shift
+        if 0 < abs(shift := float(url["shift"])) <= LARGEST_SHIFT:
+            own = own.with_view(shift=shift)
+    return own
 
 
 def _write_url(own: Desk) -> None:
-    wanted = {"ratio": repr(own.meeting.ratio).removesuffix(".0")} | ({"b": "1"} if own.show_b else {})
-    wanted |= {"shift": f"{own.shift:g}"} if own.show_b and own.shift != DEFAULT_SHIFT else {}
+    show_b, shift = own.view.show_b, own.view.shift
+    wanted = {"ratio": repr(own.meeting.ratio).removesuffix(".0")} | ({"b": "1"} if show_b else {})
+    wanted |= {"shift": f"{shift:g}"} if show_b and shift != DEFAULT_SHIFT else {}
     if st.query_params.to_dict() != wanted:
         st.query_params.from_dict(wanted)
 
 
 def open_desk() -> bool:
     """False while the browser must first be told that its extract is gone."""
-    own, state = desk(), st.session_state
+    state = st.session_state
     if "had_upload" not in state:
         state.had_upload = st.context.cookies.get(cookie_name("open")) == "1"
-        _read_url(own)
+        STORE.update(token(), _as_in_url)
+    own = desk()
     if state.had_upload and not own.has_upload:
         st.warning(
             "**Your extract is no longer on the server.** It was forgotten, "
@@ -83,6 +93,6 @@ def open_desk() -> bool:
     state.had_upload = own.has_upload
     # Only the browser can remember, past a restart of the server, that it had something open.
     marker = f"{cookie_name('open')}={int(own.has_upload)}; Max-Age={COOKIE_SECONDS}; Path=/; SameSite=Lax"
-    run_script("marker", f"document.cookie = '{marker}'")
+    widgets.run_script("marker", f"document.cookie = '{marker}'")
     _write_url(own)
     return True

@@ -5,16 +5,12 @@ import ctypes
 import gc
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
-import pandas as pd
-
-from riskcore import CHEST_PAIN, Analysis, InputError, Meeting, Minutes, Plan, Record, Review
-from riskcore.decision.meeting import DEFAULT_SHIFT
+from pages.shared.desk import Desk
+from riskcore import InputError
 from riskcore.extract.cells import Extract
-from riskcore.present.figure import View
-from riskcore.spec.problems import Problem
 
 KEPT_SECONDS = 10 * 3600
 MOST_BYTES = 4 * 2**30
@@ -23,56 +19,12 @@ BYTES_PER_ROW = 60  # risks, splits and counts that an analysis works out as pag
 
 
 @dataclass
-class Pending:
-    """A file that waits for an answer. The analysis on screen stays until this one succeeds."""
+class Slot:
+    """Where one browser's desk is kept. Its tabs act in turn, under the lock."""
 
-    extract: Extract
-    plan: Plan | None = None
-    problems: list[Problem] = field(default_factory=list)
-    choosing: bool = False
-    editing: bool = False
-    draft: dict[str, Any] = field(default_factory=dict)
-    # Keeps its form from sharing any widget with an earlier one.
-    number: int = field(default_factory=time.monotonic_ns)
-    record: Record | None = None
-
-
-@dataclass
-class Desk:
-    """Everything one browser has open. With no analysis of its own, it shows the demonstration."""
-
-    analysis: Analysis | None = None
-    plan: Plan = CHEST_PAIN
-    next_plan: Plan | None = None
-    pending: Pending | None = None
-    meeting: Meeting = Meeting()
-    minutes: Minutes = Minutes()
-    earlier_minutes: Minutes | None = None
-    record: Record | None = None
-    record_waits: bool = False  # it was loaded, and no file has been opened since
-    review: Review | None = None
-    to_review: Pending | None = None
-    before_review: "Desk | None" = None
-    show_b: bool = False
-    shift: float = DEFAULT_SHIFT
-    scale: str = "rows"
-    folds: tuple[Analysis, pd.DataFrame] | None = None
+    desk: Desk = field(default_factory=Desk)
     used: float = field(default_factory=time.time)
-
-    @property
-    def view(self) -> View:
-        return View(self.meeting.ratio, self.shift if self.show_b else 0.0)
-
-    @property
-    def extracts(self) -> set[Extract]:
-        held = {
-            holder.extract for holder in (self.analysis, self.pending, self.to_review) if holder is not None
-        }
-        return held | (self.before_review.extracts if self.before_review else set())
-
-    @property
-    def has_upload(self) -> bool:
-        return any(not extract.synthetic for extract in self.extracts)
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 def footprint(extract: Extract) -> int:
@@ -87,25 +39,33 @@ def _return_memory() -> None:
 
 class Store:
     def __init__(self) -> None:
-        self._desks: dict[str, Desk] = {}
+        self._slots: dict[str, Slot] = {}
         self._lock = threading.Lock()
 
-    def desk(self, token: str) -> Desk:
+    def slot(self, token: str) -> Slot:
         self.expire()
         with self._lock:
-            desk = self._desks.setdefault(token, Desk())
-            desk.used = time.time()
+            slot = self._slots.setdefault(token, Slot())
+            slot.used = time.time()
             idle = sorted(
-                (d.used, key) for key, d in self._desks.items() if not d.has_upload and d is not desk
+                (other.used, key)
+                for key, other in self._slots.items()
+                if not other.desk.has_upload and other is not slot
             )
-            for _, key in idle[: max(len(self._desks) - MOST_DESKS, 0)]:
-                del self._desks[key]
-            return desk
+            for _, key in idle[: max(len(self._slots) - MOST_DESKS, 0)]:
+                del self._slots[key]
+            return slot
+
+    def update(self, token: str, action: Callable[[Desk], Desk]) -> None:
+        """The desk changes only once the action has succeeded, so leaving midway loses nothing."""
+        slot = self.slot(token)
+        with slot.lock:
+            slot.desk = action(slot.desk)
 
     def make_room(self, extract: Extract) -> None:
         """A full server refuses the newcomer; it never ends someone else's meeting."""
         with self._lock:
-            held = {extract}.union(*(desk.extracts for desk in self._desks.values()))
+            held = {extract}.union(*(slot.desk.extracts for slot in self._slots.values()))
         if sum(map(footprint, held)) > MOST_BYTES or len(held) > MOST_DESKS:
             raise InputError(
                 "The server holds as many extracts as it may. Forget one that is open, or try later."
@@ -113,10 +73,9 @@ class Store:
 
     def forget(self, token: str) -> None:
         with self._lock:
-            desk = self._desks.pop(token, None)
-        if desk is not None:
-            # Widgets' callbacks may still point at the desk, so it is emptied as well as dropped.
-            vars(desk).update(vars(Desk()))
+            slot = self._slots.pop(token, None)
+        if slot is not None:
+            slot.desk = Desk()
             gc.collect()
             # The page that asked still holds its analysis until it has been drawn again.
             later = threading.Timer(1, _return_memory)
@@ -124,8 +83,8 @@ class Store:
             later.start()
 
     def expire(self) -> None:
-        for token, desk in list(self._desks.items()):
-            if time.time() - desk.used > KEPT_SECONDS:
+        for token, slot in list(self._slots.items()):
+            if time.time() - slot.used > KEPT_SECONDS:
                 self.forget(token)
 
 

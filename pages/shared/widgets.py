@@ -9,12 +9,13 @@ from typing import Any
 
 import streamlit as st
 
+from pages.shared.hooks import PAGE_STYLE
 from pages.shared.server import PLOTLY_SCRIPT
 from riskcore import InputError
-from riskcore.analysis import Progress
 from riskcore.present.figure import Chart
 from riskcore.present.formats import Table
 from riskcore.present.html import part
+from riskcore.study.analysis import Progress
 
 
 @cache
@@ -33,7 +34,7 @@ def component(name: str, markup: str) -> Any:
 
 
 def apply_style() -> None:
-    st.html(f"<style>{asset('app.css')}{asset('panel.css')}</style>")
+    st.html(f"<style>{PAGE_STYLE}{asset('app.css')}{asset('panel.css')}</style>")
     # Plotly takes longer to load than any page takes to compute, so it starts first.
     run_script("plotly", f"{_drawing_script()}\nloadPlotly();")
 
@@ -89,7 +90,7 @@ def detail(label: str) -> Any:
     return st.expander(label, key=f"detail-{label}", on_change="rerun")
 
 
-def kept(
+def desk_widget(
     widget: Callable[..., Any], label: str, value: Any, save: Callable[[Any], object], **options: Any
 ) -> None:
     """A widget whose value lives on the desk, so that it outlasts a change of page and a reload."""

@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from riskcore.estimate import Array
 from riskcore.extract.spellings import header_key
 from riskcore.spec.problems import Problem
+
+Array = np.ndarray
 
 
 class Note(NamedTuple):
@@ -19,6 +20,7 @@ class Note(NamedTuple):
     column: str
     text: str
     count_: int | None = None
+    is_warning: bool = False
 
 
 def matches(texts: pa.Array, pattern: str) -> Array:

@@ -1,99 +1,96 @@
 """Apply the Plan to an Extract: the cohort, and the ledger of every row left out."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
-from pandas.util import hash_array
+import pandas as pd
 
-from riskcore.estimate import Array
-from riskcore.extract.cells import Extract, Note
-from riskcore.extract.cohort import Cohort, Ledger, Step, Values
+from riskcore.extract.cells import Array, Extract, Note
+from riskcore.extract.cohort import Ledger, Step, cohort_index, meets
 from riskcore.extract.convert import convert
-from riskcore.extract.dates import in_words, to_date, to_days
+from riskcore.extract.dates import in_words
 from riskcore.extract.locate import choose_sheet, locate
-from riskcore.extract.reading import Findings
-from riskcore.spec.plan import Condition, Plan
+from riskcore.extract.reading import Remarks
+from riskcore.spec.plan import Plan
 from riskcore.spec.problems import InputError
 
-_TIE_BITS = np.uint64(40)
+# A sort key is 64 bits: one thing to sort by in its high part, and a second, for ties, in its low part.
+_FEW_BITS, _MANY_BITS = np.uint64(24), np.uint64(40)
 
 
-def describe(condition: Condition, plan: Plan) -> str:
-    parts = [f"is {' or '.join(condition.values)}"] if condition.values else []
-    parts += [f"at or above {condition.at_least:g}"] if condition.at_least is not None else []
-    parts += [f"at or below {condition.at_most:g}"] if condition.at_most is not None else []
-    return f"{plan.label(condition.column)} {' and '.join(parts)}".strip()
+class Cleaned(NamedTuple):
+    """`plan` has each column's kind and scale filled in, and lacks the optional columns that were absent."""
+
+    cohort: pd.DataFrame
+    plan: Plan
+    ledger: Ledger
 
 
-def _digest(columns: dict[str, Values], names: list[str], start: Array) -> Array:
-    for name in sorted(names):
-        distinct = np.nan_to_num(columns[name].distinct, nan=np.inf) + 0.0
-        start = start * np.uint64(1_000_003) + hash_array(distinct)[columns[name].codes]
-    return start
-
-
-def _identify(columns: dict[str, Values], plan: Plan, rows: int) -> tuple[Array, Array]:
-    """Each row's patient and a digest of its values. Neither depends on the order of the file."""
-    modelled = [plan.outcome, *plan.predictors, *plan.scores]
-    core = _digest(columns, modelled, np.zeros(rows, np.uint64))
-    digest = _digest(columns, [name for name in columns if name not in (*modelled, plan.id)], core)
-    patient = columns[plan.id].array if plan.id else np.full(rows, -1, np.int32)
-    # Rows without an id are ranked by the modelled columns, so that adding a subgroup keeps the split.
+def _number_patients(rows: pd.DataFrame, plan: Plan, digests: dict[str, Array]) -> Array:
+    """Each row's patient, whatever the order of the file. A row without an id is its own."""
+    patient = rows[plan.id].to_numpy(copy=True) if plan.id else np.full(len(rows), -1, np.int32)
+    # These are ranked by the modelled columns first, so that adding a subgroup keeps the split.
     nameless = np.flatnonzero(patient < 0)
-    ranking = np.argsort(core[nameless] >> np.uint64(24) << np.uint64(24) | digest[nameless] >> _TIE_BITS)
+    modelled, whole = digests["modelled"][nameless], digests["whole"][nameless]
+    ranking = np.argsort((modelled >> _FEW_BITS << _FEW_BITS) | (whole >> _MANY_BITS))
     patient[nameless[ranking]] = patient.max() + 1 + np.arange(len(nameless))
-    return patient, digest
+    return patient
 
 
-def _exclusions(columns: dict[str, Values], plan: Plan) -> Iterator[tuple[str, Array]]:
+def _order_and_copies(patient: Array, digest: Array, other_columns: Array | None) -> tuple[Array, Array]:
+    """The positions of the rows sorted by patient and content, and which rows repeat the one before them."""
+    key = (patient.astype(np.uint64) << _MANY_BITS) | (digest >> _FEW_BITS)
+    order = np.argsort(key, kind="stable") if other_columns is None else np.lexsort((other_columns, key))
+    same = (np.diff(digest[order]) == 0) & (np.diff(patient[order]) == 0)
+    if other_columns is not None:
+        same &= np.diff(other_columns[order]) == 0
+    is_copy = np.zeros(len(order), bool)
+    is_copy[order[1:]] = same
+    return order, is_copy
+
+
+def _exclusions(rows: pd.DataFrame, plan: Plan) -> Iterator[tuple[str, Array | pd.Series]]:
     for condition in plan.include:
-        yield (
-            f"Outside the rows to include ({describe(condition, plan)})",
-            ~columns[condition.column].meets(condition),
-        )
+        yield f"Outside the rows to include ({plan.describe(condition)})", ~meets(rows, condition)
     if plan.date and (plan.after or plan.extracted_on or plan.split.method == "date"):
-        days = columns[plan.date].array
-        yield "No date", np.isnan(days)
+        dates = rows[plan.date]
+        yield "No date", dates.isna()
         if plan.after:
-            yield f"Dates already used, up to {in_words(plan.after)}", days <= to_days(plan.after)
-        if plan.extracted_on and plan.follow_up_days and not np.isnan(days).all():
+            yield f"Dates already used, up to {in_words(plan.after)}", dates <= np.datetime64(plan.after)
+        if plan.extracted_on and plan.follow_up_days and dates.notna().any():
             # No file is older than its last row, so a date kept from an earlier extract moves forward.
-            taken = max(to_days(plan.extracted_on), np.nanmax(days))
-            reason = f"Too recent for {plan.follow_up_days} days of follow-up by {in_words(to_date(taken))}"
-            yield reason, days > taken - plan.follow_up_days
-    yield "Outcome not recorded", columns[plan.outcome].missing
+            taken = max(plan.extracted_on, dates.max().date())
+            reason = f"Too recent for {plan.follow_up_days} days of follow-up by {in_words(taken)}"
+            yield reason, dates > np.datetime64(taken) - np.timedelta64(plan.follow_up_days, "D")
+    yield "Outcome not recorded", rows[plan.outcome].isna()
     for name in [*plan.predictors, *plan.scores]:
         if name in plan.scores or plan.column(name).missing == "exclude":
-            yield f"{plan.label(name)} missing or impossible", columns[name].missing
+            yield f"{plan.label(name)} missing or impossible", rows[name].isna()
 
 
-def clean(extract: Extract, plan: Plan) -> Cohort:
-    findings = Findings(plan.answers)
-    sheet = extract.sheets[choose_sheet(extract, plan, findings)]
-    headers = locate(sheet, plan, findings)
-    columns, plan = convert(sheet, headers, plan, findings)
-    if findings.problems:
-        raise InputError(*findings.problems)
+def clean(extract: Extract, plan: Plan) -> Cleaned:
+    """Raises an InputError with every problem and open question, if there is any."""
+    remarks = Remarks(plan.answers)
+    sheet = extract.sheets[choose_sheet(extract, plan, remarks)]
+    headers = locate(sheet, plan, remarks)
+    rows, digests, plan = convert(sheet, headers, plan, remarks)
+    if remarks.problems:
+        raise InputError(*remarks.problems)
     plan = plan.without(set(plan.used) - set(headers))
-    if needed := [c.column for c in plan.conditions if c.column not in columns]:
+    if needed := [c.column for c in plan.conditions if c.column not in rows]:
         raise InputError(f"The plan selects rows by “{needed[0]}”, and the file has no such column. Add it.")
 
-    patient, digest = _identify(columns, plan, len(sheet.rows))
-    key = patient.astype(np.uint64) << _TIE_BITS | digest >> np.uint64(24)
-    if plan.id and plan.copies == "whole row":
-        rest = sheet.fingerprint(set(headers.values()))
-        order = np.lexsort((rest, key))
-        same = (np.diff(digest[order]) == 0) & (np.diff(rest[order]) == 0)
-    else:
-        order = np.argsort(key, kind="stable")
-        same = np.diff(digest[order]) == 0
-    copy = np.zeros(len(order), bool)
-    copy[order[1:]] = same & (np.diff(patient[order]) == 0)
+    patient = _number_patients(rows, plan, digests)
+    other_columns = (
+        sheet.fingerprint(set(headers.values())) if plan.id and plan.copies == "whole row" else None
+    )
+    order, is_copy = _order_and_copies(patient, digests["whole"], other_columns)
 
-    event = columns[plan.outcome].array == 1
-    keep, steps = np.ones(len(order), bool), []
-    for reason, excluded in [("Exact copies of another row", copy), *_exclusions(columns, plan)]:
-        if (gone := excluded & keep).any():
+    event = rows[plan.outcome].to_numpy() == 1
+    keep, steps = np.ones(len(rows), bool), []
+    for reason, excluded in [("Exact copies of another row", is_copy), *_exclusions(rows, plan)]:
+        if (gone := np.asarray(excluded) & keep).any():
             steps.append(Step(reason, int(gone.sum()), int(event[gone].sum())))
             keep &= ~gone
     if not keep.any():
@@ -103,15 +100,14 @@ def clean(extract: Extract, plan: Plan) -> Cohort:
         )
 
     kept = order[keep[order]]
-    is_new = np.diff(patient[kept], prepend=-1) != 0
-    notes = sheet.notes + findings.notes
-    if returns := int((~is_new).sum()):
+    is_new_patient = np.diff(patient[kept], prepend=-1) != 0
+    notes = sheet.notes + remarks.notes
+    if returns := int((~is_new_patient).sum()):
         notes.append(Note("", "Later rows of a patient seen before, kept", returns))
-    return Cohort(
-        plan,
-        {name: values.take(kept) for name, values in columns.items() if name not in (plan.id, plan.outcome)},
-        event[kept],
-        np.cumsum(is_new, dtype=np.int32) - 1,
-        kept.astype(np.int32),
-        Ledger(len(keep), int(event.sum()), steps, notes),
+    rows[plan.outcome] = event
+    cohort = pd.DataFrame(
+        {name: rows[name].array.take(kept) for name in rows if name != plan.id},
+        cohort_index(np.cumsum(is_new_patient, dtype=np.int32) - 1, kept),
+        copy=False,
     )
+    return Cleaned(cohort, plan, Ledger(len(keep), int(event.sum()), steps, notes))

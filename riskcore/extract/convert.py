@@ -1,60 +1,91 @@
 """Convert each of the Plan's columns, and settle what the Plan left open."""
 
-import numpy as np
+from typing import Any, NamedTuple
 
-from riskcore.estimate import Array
+import numpy as np
+import pandas as pd
+
 from riskcore.extract import labels, numbers
-from riskcore.extract.cells import Sheet, small
-from riskcore.extract.cohort import Values
+from riskcore.extract.cells import Array, Sheet
 from riskcore.extract.dates import read_dates
-from riskcore.extract.reading import Findings, Reading
+from riskcore.extract.reading import Reading, Remarks
 from riskcore.extract.spellings import is_id_name
 from riskcore.spec.plan import Column, Plan
 
 
+class Converted(NamedTuple):
+    """For each distinct text of a column: its meaning as a number, and as the cohort holds it."""
+
+    numbers: Array
+    values: Any
+
+
 def _looks_like_id(column: Reading, values: Array) -> bool:
-    rows, values = len(column.cells.codes), values[~np.isnan(values)]
+    rows, values = len(column.cells.codes), np.unique(values[~np.isnan(values)])
     if len(values) < max(50, rows / 2) or not (values == np.round(values)).all():
         return False
     return is_id_name(column.name) or (len(values) > 0.9 * rows and np.ptp(values) == len(values) - 1)
 
 
-def _values(column: Reading, per_text: Array, levels: tuple[str, ...] = ()) -> Values:
-    """Sorted and merged, so that sums over them do not depend on spelling or row order, to the last digit."""
-    distinct, positions = np.unique(per_text, return_inverse=True)
-    return Values(distinct, small(positions, len(distinct))[column.cells.codes], levels)
+def _quartile_bands(values: Array) -> list[float]:
+    known = values[~np.isnan(values)]
+    return (
+        sorted({float(f"{edge:.3g}") for edge in np.quantile(known, [0.25, 0.5, 0.75])}) if len(known) else []
+    )
 
 
-def _convert(column: Reading, plan: Plan) -> tuple[Values, Column]:
+def _convert(column: Reading, plan: Plan) -> tuple[Converted, Column]:
     name, spec = column.name, column.spec
     if name == plan.id:
-        return Values(labels.read_ids(column), column.cells.codes), spec
+        ranks = labels.read_ids(column)
+        return Converted(ranks, ranks), spec
     if name == plan.date:
-        return _values(column, read_dates(column)), spec
+        days = read_dates(column)
+        return Converted(days, pd.to_datetime(days, unit="D").as_unit("s").to_numpy()), spec
     if name in plan.scores:
         risk, scale = numbers.read_score(column)
-        return _values(column, risk), spec.but(kind="number", scale=scale)
+        return Converted(risk, risk), spec.but(kind="number", scale=scale)
     kind = "yes_no" if name in (plan.outcome, plan.practice) else spec.kind or labels.infer_kind(column.cells)
     spec = spec.but(kind=kind)
     if kind == "yes_no":
-        return _values(column, labels.read_yes_no(column)), spec
+        yes = labels.read_yes_no(column)
+        return Converted(yes, yes.astype(np.float32)), spec
     if kind == "category":
-        return _values(column, *labels.read_category(column)), spec
-    values = _values(column, numbers.read_numbers(column))
-    if _looks_like_id(column, values.distinct):
+        position, levels = labels.read_category(column)
+        named = pd.Categorical(levels, categories=list(dict.fromkeys(levels)))
+        return Converted(
+            position, named.take(np.nan_to_num(position, nan=-1).astype(int), allow_fill=True)
+        ), spec
+    values = numbers.read_numbers(column)
+    if _looks_like_id(column, values):
         column.refuse("It looks like an id or a row number, which says nothing about risk. Leave it out.")
     if name in plan.subgroups and not spec.bands:
-        edges = {float(f"{edge:.3g}") for edge in values.quantiles([0.25, 0.5, 0.75]) if np.isfinite(edge)}
-        spec = spec.but(bands=sorted(edges))
-    return values, spec
+        spec = spec.but(bands=_quartile_bands(values[column.cells.codes]))
+    return Converted(values, values), spec
 
 
 def convert(
-    sheet: Sheet, headers: dict[str, str], plan: Plan, findings: Findings
-) -> tuple[dict[str, Values], Plan]:
-    """The values by column, and the Plan with each column's kind and scale filled in."""
-    columns, specs = {}, dict(plan.columns)
+    sheet: Sheet, headers: dict[str, str], plan: Plan, remarks: Remarks
+) -> tuple[pd.DataFrame, dict[str, Array], Plan]:
+    """The sheet as a DataFrame, two digests of each row, and the Plan with kinds and scales filled in.
+
+    The digest `modelled` is of the outcome, predictors and scores, and `whole` of all but the id. They
+    order the rows, and so decide the split: saved records depend on every bit of them.
+    """
+    converted, specs = {}, dict(plan.columns)
     for name, header in headers.items():
-        reading = Reading(name, plan.column(name), sheet.columns[header], sheet, findings)
-        columns[name], specs[name] = _convert(reading, plan)
-    return columns, plan.but(columns=specs)
+        reading = Reading(name, plan.column(name), sheet.columns[header], sheet, remarks)
+        converted[name], specs[name] = _convert(reading, plan)
+    codes = {name: sheet.columns[header].codes for name, header in headers.items()}
+
+    def mixed(digest: Array, names: set[str]) -> Array:
+        for name in sorted(names):
+            hashes = pd.util.hash_array(np.nan_to_num(converted[name].numbers, nan=np.inf) + 0.0)
+            digest = digest * np.uint64(1_000_003) + hashes[codes[name]]
+        return digest
+
+    modelled = {plan.outcome, *plan.predictors, *plan.scores} & set(headers)
+    digests = {"modelled": mixed(np.zeros(len(sheet.rows), np.uint64), modelled)}
+    digests["whole"] = mixed(digests["modelled"], set(headers) - modelled - {plan.id})
+    rows = pd.DataFrame({name: each.values.take(codes[name]) for name, each in converted.items()}, copy=False)
+    return rows, digests, plan.but(columns=specs)

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from riskcore.estimate import Array
 from riskcore.extract import spellings
-from riskcore.extract.cells import matches
+from riskcore.extract.cells import Array, matches
 from riskcore.extract.reading import Reading
 
 EPOCH = datetime.date(1970, 1, 1)
@@ -27,10 +26,6 @@ _FORMATS = (
 
 def to_date(days: float) -> datetime.date:
     return EPOCH + datetime.timedelta(days=int(days))
-
-
-def to_days(date: datetime.date) -> int:
-    return (date - EPOCH).days
 
 
 def in_words(date: datetime.date) -> str:

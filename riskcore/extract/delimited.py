@@ -14,8 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from riskcore.estimate import Array
-from riskcore.extract.cells import Cells, Note, Sheet
+from riskcore.extract.cells import Array, Cells, Note, Sheet
 from riskcore.extract.table import HEAD_ROWS, find_header, sheet_from, too_wide
 from riskcore.spec import limits
 from riskcore.spec.problems import InputError, Problem

@@ -5,9 +5,8 @@ from unicodedata import normalize
 import numpy as np
 import pyarrow.compute as pc
 
-from riskcore.estimate import Array
 from riskcore.extract import spellings
-from riskcore.extract.cells import Cells, matches
+from riskcore.extract.cells import Array, Cells, matches
 from riskcore.extract.numbers import share_numeric
 from riskcore.extract.reading import QUOTED, Reading, quotable
 from riskcore.extract.spellings import NO, SYNONYMS, YES, label_key

@@ -5,7 +5,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from riskcore.extract.cells import Extract, Note, Sheet
-from riskcore.extract.reading import Findings
+from riskcore.extract.reading import Remarks
 from riskcore.extract.spellings import header_key
 from riskcore.spec.plan import Plan
 from riskcore.spec.problems import InputError, Problem
@@ -33,19 +33,19 @@ def _likeness(header: str, names: list[str]) -> float:
     return similarity + (key in initials or contained)
 
 
-def choose_sheet(extract: Extract, plan: Plan, findings: Findings) -> str:
+def choose_sheet(extract: Extract, plan: Plan, remarks: Remarks) -> str:
     found = {name: share_found(sheet, plan) for name, sheet in extract.sheets.items()}
     best = [name for name in found if found[name] == max(found.values())]
     if max(found.values()) == 0 and not any(key.endswith(":column") for key in plan.answers):
-        findings.problems += extract.faults
+        remarks.problems += extract.faults
     options = {name: f"{name} ({len(extract.sheets[name].rows):,} rows)" for name in best}
     question = Problem("Which sheet holds the rows to analyse?", key="sheet", options=options)
-    if (chosen := best[0] if len(best) == 1 else findings.ask(question)) is None:
-        raise InputError(*findings.problems)
+    if (chosen := best[0] if len(best) == 1 else remarks.ask(question)) is None:
+        raise InputError(*remarks.problems)
     return chosen
 
 
-def locate(sheet: Sheet, plan: Plan, findings: Findings) -> dict[str, str]:
+def locate(sheet: Sheet, plan: Plan, remarks: Remarks) -> dict[str, str]:
     """The file's header for each of the Plan's columns that it has."""
     namesakes = {name: _namesakes(sheet, name) for name in plan.used}
     spare = [header for header in sheet.columns if not any(header in found for found in namesakes.values())]
@@ -53,9 +53,9 @@ def locate(sheet: Sheet, plan: Plan, findings: Findings) -> dict[str, str]:
     for name, found in namesakes.items():
         if len(found) > 1 and not all(header in plan.used for header in found):
             text = f"{len(found)} columns have this name ({', '.join(found)}). Rename or delete all but one."
-            findings.problems.append(Problem(text, name))
+            remarks.problems.append(Problem(text, name))
         elif found and name in plan.optional and not sheet.columns[found[0]].filled.any():
-            findings.notes.append(Note(name, "Optional and empty, so left out"))
+            remarks.notes.append(Note(name, "Optional and empty, so left out"))
         elif found:
             headers[name] = name if name in found else found[0]
         elif name not in plan.optional or plan.answers.get(f"{name}:column") in spare:
@@ -65,15 +65,15 @@ def locate(sheet: Sheet, plan: Plan, findings: Findings) -> dict[str, str]:
             question = Problem(
                 text, name, key=f"{name}:column", options={header: header for header in likely}
             )
-            if answer := findings.ask(question):
+            if answer := remarks.ask(question):
                 headers[name] = answer
     return headers
 
 
 def narrow(extract: Extract, plan: Plan) -> Extract:
     """The extract without the sheets and columns that the Plan does not use."""
-    findings = Findings(plan.answers)
-    name = choose_sheet(extract, plan, findings)
+    remarks = Remarks(plan.answers)
+    name = choose_sheet(extract, plan, remarks)
     sheet = extract.sheets[name]
-    used = {*locate(sheet, plan, findings).values(), *(h for n in plan.used for h in _namesakes(sheet, n))}
+    used = {*locate(sheet, plan, remarks).values(), *(h for n in plan.used for h in _namesakes(sheet, n))}
     return replace(extract, sheets={name: sheet.only(used)}, faults=[])

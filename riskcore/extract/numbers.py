@@ -7,9 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from riskcore.estimate import Array
 from riskcore.extract import spellings
-from riskcore.extract.cells import matches
+from riskcore.extract.cells import Array, matches
 from riskcore.extract.reading import Reading
 
 _GAP = r"\s\x{a0}\x{202f}"

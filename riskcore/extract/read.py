@@ -2,11 +2,15 @@
 
 import csv
 import hashlib
+import json
+import os
 import zipfile
 import zlib
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
@@ -18,6 +22,7 @@ from riskcore.extract.workbook import OLE, ZIP, read_workbook
 from riskcore.spec import limits
 from riskcore.spec.problems import InputError, Problem
 
+Readable: TypeAlias = Extract | pd.DataFrame | str | Path | bytes
 _DAMAGE = (
     CalamineError, zipfile.BadZipFile, zlib.error, csv.Error, pa.ArrowException,
     EOFError, OSError, OverflowError, ValueError, RuntimeError,
@@ -46,8 +51,40 @@ def _read_parquet(content: bytes) -> Sheet:
     return sheet_from_table(table)
 
 
-def read_extract(source: str | Path | bytes, name: str = "extract") -> Extract:
-    """Read a workbook, delimited text or Parquet file, from a path or from its bytes."""
+def _arrow(column: pd.Series) -> pa.Array:
+    """Numbers, booleans and times keep their types. All else, mixed columns included, is read as its text."""
+    typed = column.dtype.kind in "biufM" and not isinstance(column.dtype, pd.SparseDtype)
+    return pa.array(column if typed else column.astype(object).astype("string"), from_pandas=True)
+
+
+def _read_frame(frame: pd.DataFrame, name: str) -> Extract:
+    """A frame has no bytes, so the digest is of its names and cells."""
+    limits.check_table(*frame.shape)
+    named_index = [level for level in frame.index.names if level is not None and level not in frame.columns]
+    frame = frame.reset_index(named_index) if named_index else frame
+    names = [" ".join(str(column).split()) for column in frame.columns]
+    sheet = sheet_from_table(pa.table([_arrow(column) for _, column in frame.items()], names))
+    digest = hashlib.sha256()
+    for header, cells in sheet.columns.items():
+        digest.update(
+            json.dumps([header, cells.texts.to_pylist()]).encode() + cells.codes.astype("<u4").tobytes()
+        )
+    return Extract(name, digest.hexdigest(), {"": sheet})
+
+
+def read_extract(source: Readable, name: str = "extract") -> Extract:
+    """Read a DataFrame, or a workbook, delimited text or Parquet file from its path or its bytes.
+
+    Returns the cells as text, not yet interpreted. An Extract is returned as it is.
+    """
+    if isinstance(source, Extract):
+        return source
+    if isinstance(source, pd.DataFrame):
+        return _read_frame(source, name)
+    if not isinstance(source, str | os.PathLike | bytes):
+        raise InputError(
+            f"Cannot read a {type(source).__name__}. Give a pandas DataFrame, a path or a file's bytes."
+        )
     try:
         if not isinstance(source, bytes):
             path = Path(source)

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from riskcore.estimate import Array
-from riskcore.extract.cells import Cells, Note, Sheet, matches
+from riskcore.extract.cells import Array, Cells, Note, Sheet, matches
 from riskcore.spec.plan import Column
 from riskcore.spec.problems import Problem
 
@@ -16,7 +15,7 @@ STOCK_PHRASE = 10
 
 
 @dataclass
-class Findings:
+class Remarks:
     """Everything said about a file, so that all of it can be reported together."""
 
     answers: dict[str, str]
@@ -40,7 +39,7 @@ class Reading:
     spec: Column
     cells: Cells
     sheet: Sheet
-    findings: Findings
+    remarks: Remarks
 
     def count(self, mask: Array) -> int:
         return int(self.cells.counts[mask].sum()) if mask.any() else 0
@@ -71,14 +70,14 @@ class Reading:
         self, topic: str, text: str, options: dict[str, str], mask: Array | None = None, several: bool = False
     ) -> str | None:
         key = f"{self.name}:{topic}"
-        return self.findings.ask(Problem(text, self.name, self.rows(mask), key, options, several))
+        return self.remarks.ask(Problem(text, self.name, self.rows(mask), key, options, several))
 
     def refuse(self, text: str, mask: Array | None = None) -> None:
-        self.findings.problems.append(Problem(text, self.name, self.rows(mask)))
+        self.remarks.problems.append(Problem(text, self.name, self.rows(mask)))
 
     def note(self, text: str, mask: Array) -> None:
         if count := self.count(mask):
-            self.findings.notes.append(Note(self.name, text, count))
+            self.remarks.notes.append(Note(self.name, text, count))
 
     def note_missing(self, mask: Array) -> None:
         spelled: dict[str, int] = {}
@@ -86,7 +85,7 @@ class Reading:
             text = self.cells.texts[position].as_py()
             spelling = "Blank" if not text else f"“{text}”" if len(text) <= 20 else "Other text"
             spelled[spelling] = spelled.get(spelling, 0) + int(self.cells.counts[position])
-        self.findings.notes += [
+        self.remarks.notes += [
             Note(self.name, f"{s}, read as missing", n) for s, n in sorted(spelled.items())
         ]
 

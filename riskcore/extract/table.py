@@ -6,9 +6,8 @@ from collections import Counter
 import numpy as np
 from openpyxl.utils import get_column_letter
 
-from riskcore.estimate import Array
 from riskcore.extract import spellings
-from riskcore.extract.cells import Cells, Note, Sheet, matches
+from riskcore.extract.cells import Array, Cells, Note, Sheet, matches
 from riskcore.spec.problems import InputError, Problem
 
 HEAD_ROWS = 100
@@ -177,7 +176,9 @@ def sheet_from(grid: list[Cells], rows: Array, *, delimiter: str = "") -> Sheet:
         raise InputError("The file has a header and no rows. Export it again with its data.")
     columns = {name: cells.take(keep) for name, cells in columns.items()}
     if {int(rows[-1]), int(keep.sum())} & set(EXCEL_LAST_ROWS):
-        notes.append(Note("", "Warning: the sheet ends at Excel's last row, so Excel may have cut it short"))
+        notes.append(
+            Note("", "the sheet ends at Excel's last row, so Excel may have cut it short", is_warning=True)
+        )
     decimal_commas = delimiter == ";" or (
         delimiter in ("\t", "|") and any(matches(c.texts[:50], r"\d+,\d\d?").any() for c in columns.values())
     )

@@ -1,1 +1,1 @@
-"""Sentences, tables and Plotly figures, shared by the pages and the reports."""
+"""Words, charts and documents, from aggregates. It never sees a patient's row, and decides nothing."""

@@ -1,56 +1,59 @@
 """Several models on the same patients: supplied scores, or the updates of one."""
 
-from riskcore.analysis import Analysis
-from riskcore.evidence import performance
-from riskcore.present import formats as f
-from riskcore.tidy import estimate_in
+from typing import Any
+
+from riskcore.core.counts import ALL
+from riskcore.core.estimate import estimate_in
+from riskcore.present import formats, measures
+from riskcore.spec.plan import Plan, Wording
+from riskcore.study.breakdown import Breakdown
+from riskcore.study.performance import comparison_table
+from riskcore.study.remedies import LEVEL, LEVEL_AND_SLOPE, REFIT, UNCHANGED
 
 REMEDIES = {
-    "none": "As it stands",
-    "level": "Update the level",
-    "level and slope": "Update level and slope",
-    "refit": "Refit",
+    UNCHANGED: "As it stands",
+    LEVEL: "Update the level",
+    LEVEL_AND_SLOPE: "Update level and slope",
+    REFIT: "Refit",
 }
 
 
-def _against(row: dict, name: str, show: f.Format) -> str:
-    difference = estimate_in(row, name)
-    return "none" if difference[:3] == (0, 0, 0) else f.interval(difference, show)
+def _against(row: dict[str, Any], measure: str) -> str:
+    difference = estimate_in(row, f"{measure}_difference")
+    return "none" if difference[:3] == (0, 0, 0) else measures.shown(measure, difference)
 
 
-def _common(analysis: Analysis, row: dict, against: str) -> dict[str, str]:
+def _common(row: dict[str, Any], words: Wording, against: str) -> dict[str, str]:
     return {
-        "Observed/expected": f.interval(estimate_in(row, "oe_ratio")),
-        "Slope": f.interval(estimate_in(row, "calibration_slope")),
-        f.capital(analysis.plan.wording.acted): f.count(row["admitted"]),
-        "Missed": f"{f.count(row['missed'])} of {f.count(row['events'])}",
-        "Net benefit per 1,000": f.interval(estimate_in(row, "net_benefit"), f.per_thousand),
-        f"Net benefit against {against}": _against(row, "net_benefit_difference", f.per_thousand),
+        **measures.cells(row, words, "oe_ratio", "calibration_slope"),
+        formats.capital(words.acted): formats.count(row["admitted"]),
+        "Missed": f"{formats.count(row['missed'])} of {formats.count(row['events'])}",
+        **measures.cells(row, words, "net_benefit"),
+        f"Net benefit against {against}": _against(row, "net_benefit"),
     }
 
 
-def scores_table(analysis: Analysis, ratio: float) -> f.Table:
+def scores_table(found: Breakdown | None, plan: Plan) -> formats.Table:
+    if not found:
+        return []
     return [
         {
-            "Score": analysis.plan.label(row["model"]) + ("" if at else " (A)"),
-            "AUC": f.interval(estimate_in(row, "auc"), f.fine),
-            "AUC against A": _against(row, "auc_difference", f.fine),
-            **_common(analysis, row, "A"),
+            "Score": plan.label(row["model"]) + ("" if at else " (A)"),
+            **measures.cells(row, plan.wording, "auc"),
+            "AUC against A": _against(row, "auc"),
+            **_common(row, plan.wording, "A"),
         }
-        for at, row in enumerate(performance.compare_scores(analysis, ratio).to_dict("records"))
+        for at, row in enumerate(comparison_table(found).to_dict("records"))
     ]
 
 
-def remedies_table(analysis: Analysis, ratio: float) -> f.Table:
-    return [
-        {"Model": REMEDIES[row["model"]], **_common(analysis, row, "the first")}
-        for row in performance.compare_remedies(analysis, ratio).to_dict("records")
-    ]
+def remedies_table(found: Breakdown, words: Wording) -> formats.Table:
+    rows = comparison_table(found).to_dict("records")
+    return [{"Model": REMEDIES[row["model"]], **_common(row, words, "the first")} for row in rows]
 
 
-def remedies_note(analysis: Analysis) -> str:
-    found = performance.remedies(analysis)
+def remedies_note(found: Breakdown) -> str:
     if not found:
         return "There are too few events to learn an update and judge it on other rows."
-    judged = f.count(found["none"].sample.size)
+    judged = formats.count(found.counts.count(ALL)[0])
     return f"Each update is learned on some of the rows, and all are judged on the other {judged}."

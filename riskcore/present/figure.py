@@ -1,12 +1,14 @@
-"""The parts of a Plotly figure, as plain data. The colours hold on light and on dark."""
+"""The parts of a Plotly figure. The colours hold on light and on dark."""
 
 import html
 from typing import Any, NamedTuple
 
 import numpy as np
+import plotly.graph_objects as go
 
-from riskcore.estimate import Estimate
+from riskcore.core.estimate import Estimate
 from riskcore.spec.plan import Column
+from riskcore.study.roles import Role
 
 Trace = dict[str, Any]
 GREY, GRID, ALERT, PRACTICE = "#7d8590", "rgba(125,133,144,0.18)", "#e0384b", "#12957f"
@@ -29,17 +31,13 @@ A = Look("Model A", "#2b7bd9")
 B = Look("Model B", "#d9690f", "dash", "diamond")
 GUIDE = Look("", GREY, "dot", "square-open")
 EVENTS = Look("", ALERT, "solid", "x")
-
-
-class View(NamedTuple):
-    """What the screen shows: the cost ratio, and model B's shift, which is 0 while B is off."""
-
-    ratio: float = 40.0
-    shift: float = 0.0
-
-    @property
-    def models(self) -> list[tuple[Look, float]]:
-        return [(A, 0.0), (B, self.shift)] if self.shift else [(A, 0.0)]
+LOOKS = {
+    Role.A: A,
+    Role.B: B,
+    Role.TODAY: Look("", PRACTICE, "dashdot"),
+    Role.ADMIT_ALL: Look("", GREY),
+    Role.ADMIT_NONE: GUIDE,
+}
 
 
 class Chart(NamedTuple):
@@ -136,8 +134,10 @@ def upright(x: float, label: str = "") -> dict[str, Any]:
 def figure(
     traces: list[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 400, **layout: Any
 ) -> dict[str, Any]:
+    """A figure that Plotly has validated, as the JSON that its script draws."""
     clear = "rgba(0,0,0,0)"
     base = {
+        "template": {},
         "height": height,
         "margin": {"l": 10, "r": 18, "t": 8, "b": 10},
         "paper_bgcolor": clear,
@@ -145,7 +145,7 @@ def figure(
         "legend": {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom", "traceorder": "normal"},
         "hovermode": "closest",
     }
-    return {"data": traces, "layout": {**base, "xaxis": x, "yaxis": y, **layout}}
+    return go.Figure(traces, {**base, "xaxis": x, "yaxis": y, **layout}).to_plotly_json()
 
 
 def forest(
@@ -160,15 +160,13 @@ def forest(
         dots(value, rows + gap, look if len(series) > 1 else look.named(""), hoverinfo="x")
         for gap, (look, value) in zip(gaps, series, strict=True)
     ]
-    for gap, (look, value) in zip(gaps, series, strict=True) if "range" in x else []:
-        beyond = rows[value.estimate > x["range"][1]]
-        traces.append(
-            dots(
-                0 * beyond + 0.99 * x["range"][1],
-                beyond + gap,
+    if "range" in x:  # what lies off the scale gets an arrow at the edge
+        for gap, (look, value) in zip(gaps, series, strict=True):
+            beyond, arrow = (
+                rows[value.estimate > x["range"][1]],
                 Look("", look.colour, symbol="triangle-right"),
             )
-        )
+            traces.append(dots(np.full(len(beyond), 0.99 * x["range"][1]), beyond + gap, arrow))
     y = named_axis(labels, range=[len(labels) - 0.4, -0.6], showgrid=True)
     shapes = [upright(float(guide))] if np.isfinite(guide) else []
     return figure(traces, x, y, max(220, 70 + (22 if len(labels) > 12 else 34) * len(labels)), shapes=shapes)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable
 
-from riskcore.estimate import Estimate
+from riskcore.core.estimate import Estimate
 
 NONE = "–"
 HIDDEN = "hidden"
@@ -11,8 +11,11 @@ Format = Callable[[float], str]
 Table = list[dict[str, str]]
 
 
-def number(value: float, digits: int = 2) -> str:
-    return f"{value:z,.{digits}f}".replace("-", "−") if math.isfinite(value) else NONE
+def number(value: float, digits: int = 2, signed: bool = False) -> str:
+    if not math.isfinite(value):
+        return NONE
+    sign = "+" if signed and round(value, digits) > 0 else ""
+    return f"{value:{sign}z,.{digits}f}".replace("-", "−")
 
 
 def fine(value: float) -> str:
@@ -21,10 +24,6 @@ def fine(value: float) -> str:
 
 def count(value: float) -> str:
     return number(value, 0) if math.isfinite(value) else HIDDEN
-
-
-def signed(text: str) -> str:
-    return f"+{text}" if text[0].isdigit() and text.strip("0.%") else text
 
 
 def short(value: float) -> str:

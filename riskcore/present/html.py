@@ -3,8 +3,11 @@
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from plotly.offline import get_plotlyjs
 
 from riskcore.present import formats
+from riskcore.present.document import Document
 
 TEMPLATES = Environment(
     loader=PackageLoader("riskcore.present"),
@@ -15,11 +18,18 @@ TEMPLATES = Environment(
     auto_reload=False,
 )
 TEMPLATES.filters["capital"] = formats.capital
-
-
-def render(template: str, /, **values: Any) -> str:
-    return TEMPLATES.get_template(template).render(values)
+TEMPLATES.filters["kind"] = lambda value: type(value).__name__
 
 
 def part(macro: str, /, *values: Any) -> str:
+    """One of the macros of parts.html."""
     return str(getattr(TEMPLATES.get_template("parts.html").module, macro)(*values))
+
+
+def as_html(document: Document) -> bytes:
+    """One file that needs no network."""
+    return (
+        TEMPLATES.get_template("document.html")
+        .render(document=document, plotly=Markup(get_plotlyjs()))
+        .encode()
+    )

@@ -1,112 +1,111 @@
-"""All that the live panel shows, computed for every position of the slider. The browser only looks it up."""
+"""All that the live panel shows, as text for every position of the slider. The browser only looks it up."""
 
 from typing import Any
 
 import numpy as np
 
-from riskcore.analysis import Analysis, remembered
-from riskcore.decision.curve import runs
-from riskcore.decision.meeting import Meeting
-from riskcore.decision.tally import CAUGHT, MISSED, SAFE, UNNECESSARY, Tally
+from riskcore.core.counts import ALL, Counts
+from riskcore.core.decision import count_columns, stretches
 from riskcore.present import figure as draw
-from riskcore.present import formats as f
-from riskcore.present import headline, tools
+from riskcore.present import formats, headline, policy
 from riskcore.present.decision_curve import MARGIN, TICKS, along_slider, curve_chart, per_thousand
 from riskcore.present.html import part
-from riskcore.present.sweep import Scale, Sweep, positions, sweep, volume
+from riskcore.present.scale import Scale
+from riskcore.spec.plan import Plan
+from riskcore.study.findings.decision import Decision
+from riskcore.study.roles import Role
+from riskcore.study.source import Source
+from riskcore.study.sweep import Sweep
 
-KINDS = {"missed": MISSED, "caught": CAUGHT, "unnecessary": UNNECESSARY, "safe": SAFE}
-
-
-@remembered
-def _slots(
-    analysis: Analysis, stops: tuple[float, ...], limits: Meeting, shift: float, scale: Scale
-) -> headline.Slots:
-    swept = sweep(analysis, stops, shift)
-    return (
-        headline.figures(analysis, swept, shift, scale)
-        | tools.limit_slots(analysis, swept, limits)
-        | {
-            "verdict": headline.verdicts(analysis, swept),
-            "applied": headline.applied_sentences(analysis, swept, scale),
-            "model_b": headline.model_b_sentences(analysis, swept, shift, scale),
-            "practice": tools.practice_sentences(analysis, swept, scale),
-        }
-    )
+ICON_KINDS = ("missed", "caught", "unnecessary", "safe")
 
 
-def _limits(meeting: Meeting) -> Meeting:
-    return meeting.model_copy(update={"ratio": 1.0, "options": ()})
+def _slots(decision: Decision, plan: Plan, scale: Scale) -> headline.Slots:
+    sentences = {
+        "verdict": headline.verdicts(decision, plan.wording),
+        "applied": headline.applied_sentences(decision, plan.wording, scale),
+        "model_b": headline.model_b_sentences(decision, plan.wording, scale),
+        "practice": headline.practice_sentences(decision.sweep, plan.wording, scale),
+    }
+    return headline.figures(decision.sweep, plan, scale) | policy.limit_slots(decision) | sentences
 
 
-def at_ratio(analysis: Analysis, meeting: Meeting, shift: float = 0.0, scale: str = "rows") -> dict[str, str]:
-    """What the panel says at the meeting's ratio, for the reports and the command line."""
-    stops = positions(meeting.ratio)
-    slots = _slots(analysis, stops, _limits(meeting), shift, Scale.named(scale, volume(analysis, meeting)))
-    return {name: texts[stops.index(meeting.ratio)] for name, texts in slots.items()}
+def at_ratio(decision: Decision, plan: Plan, scale: str = "rows") -> dict[str, str]:
+    """What the panel says at the meeting's ratio, for the papers and the terminal."""
+    slots = _slots(decision, plan, Scale.named(scale, decision.per_week))
+    return {name: texts[decision.position] for name, texts in slots.items()}
 
 
-def _icons(tally: Tally) -> list[list[int]]:
-    """Whole icons out of 1,000, by largest remainder."""
-    exact = 1000 * np.array([tally.count(cells) for cells in KINDS.values()]).T / len(tally.sample)
+def _icons(counts: Counts) -> list[list[int]]:
+    """For each ratio, whole icons of each kind out of 1,000, by largest remainder."""
+    exact = 1000 * np.array([*count_columns(counts, *ICON_KINDS).values()]).T / counts.count(ALL)[:, None]
     whole = np.floor(exact)
     rank = np.argsort(np.argsort(whole - exact, axis=1), axis=1)
     return (whole + (rank < 1000 - whole.sum(axis=1, keepdims=True))).astype(int).tolist()
 
 
-def _curve(analysis: Analysis, swept: Sweep, tallies: dict[str, Tally], avoided: bool) -> dict[str, Any]:
-    chart = curve_chart(analysis, swept, avoided)
-    low, high = chart.figure["layout"]["yaxis"]["range"]
-    heights = {key: (per_thousand(t, avoided).estimate - low) / (high - low) for key, t in tallies.items()}
-    return chart._asdict() | {"heights": {key: draw.values(y.clip(0, 1)) for key, y in heights.items()}}
-
-
-@remembered
-def _panel(
-    analysis: Analysis, stops: tuple[float, ...], limits: Meeting, shift: float, scale: str
-) -> dict[str, Any]:
-    swept, words, per_week = sweep(analysis, stops, shift), analysis.plan.wording, volume(analysis, limits)
-    tallies = {"a": swept.a} | ({"b": swept.b} if swept.b else {})
-    slots = dict(_slots(analysis, stops, limits, shift, Scale.named(scale, per_week)))
-    icons = {key: _icons(tally) for key, tally in tallies.items()}
-    for key, tally in tallies.items():
-        for at, (kind, cells) in enumerate(KINDS.items()):
-            pairs = zip(icons[key], tally.count(cells), strict=True)
-            slots[f"{key}.icons.{kind}"] = [
-                f.count(row[at]) if row[at] or not count else "<1" for row, count in pairs
-            ]
-    scales = {"rows": "all rows" if analysis.held_out.all() else "held out", "thousand": "per 1,000"}
-    marks = [
-        (limit, *along_slider(stretch).clip(0, 1).tolist())
-        for limit, holds in tools.allowed(analysis, swept, limits).items()
-        for stretch in runs(swept.ratios, holds)
-    ]
-    rows = [*tallies, *["today"] * bool(swept.practice)]
+def _icon_slots(role: Role, counts: Counts, icons: list[list[int]]) -> headline.Slots:
     return {
-        "ratios": stops,
-        "ratioTexts": [f"{ratio:.6g}" for ratio in stops],
-        "places": draw.values(along_slider(swept.ratios).clip(0, 1)),
+        f"{role}.icons.{kind}": [
+            "<1" if count and not row[at] else formats.count(row[at])
+            for row, count in zip(icons, rows, strict=True)
+        ]
+        for at, (kind, rows) in enumerate(count_columns(counts, *ICON_KINDS).items())
+    }
+
+
+def _curve(sweep: Sweep, plan: Plan, marked: dict[Role, Counts], avoided: bool) -> dict[str, Any]:
+    chart = curve_chart(sweep, plan, avoided=avoided)
+    low, high = chart.figure["layout"]["yaxis"]["range"]
+    heights = {
+        role: (per_thousand(counts, avoided).estimate - low) / (high - low) for role, counts in marked.items()
+    }
+    return chart._asdict() | {"heights": {role: draw.values(y.clip(0, 1)) for role, y in heights.items()}}
+
+
+def _limit_marks(decision: Decision) -> list[tuple[Any, ...]]:
+    """The name of a limit, and the start and end of each stretch of the slider over which it holds."""
+    allowed = {}
+    if decision.beds and decision.beds.fits is not None:
+        allowed["beds"] = stretches(decision.sweep.ratios, decision.beds.fits)
+    if decision.safety:
+        allowed["safety"] = decision.safety.met_at or []
+    return [
+        (limit, *along_slider(each).clip(0, 1).tolist()) for limit, found in allowed.items() for each in found
+    ]
+
+
+def panel(decision: Decision, source: Source, scale_name: str) -> dict[str, Any]:
+    """What `panel.js` is given. Every list has one element for each of `ratios`."""
+    sweep, plan, words = decision.sweep, source.plan, source.plan.wording
+    scale, ratios = Scale.named(scale_name, decision.per_week), sweep.ratios.tolist()
+    marked = {role: counts for role in (Role.A, Role.B) if (counts := sweep.of(role))}
+    slots, icons = _slots(decision, plan, scale), {role: _icons(counts) for role, counts in marked.items()}
+    for role, counts in marked.items():
+        slots |= _icon_slots(role, counts, icons[role])
+    scales = {"rows": "held out" if source.is_split else "all rows", "thousand": "per 1,000"}
+    if decision.per_week:
+        scales["week"] = "per week"
+    rows = [role for role in (Role.A, Role.B, Role.TODAY) if sweep.label(role)]
+    ticks = list(zip(TICKS.tolist(), along_slider(TICKS).tolist(), strict=True))
+    return {
+        "ratios": ratios,
+        "ratioTexts": [f"{ratio:.6g}" for ratio in ratios],
+        "places": draw.values(along_slider(sweep.ratios).clip(0, 1)),
+        "position": decision.position,
+        "scale": scale.name,
         "slots": slots,
         "icons": icons,
-        "curves": [_curve(analysis, swept, tallies, avoided) for avoided in (False, True)],
+        "curves": [_curve(sweep, plan, marked, avoided) for avoided in (False, True)],
         "margin": MARGIN,
         "parts": {
             "before": part("text", f"Missing one {words.event} is as bad as"),
             "after": part("text", f"unnecessary {words.actions}"),
-            "scales": part("choices", "scale", scales | ({"week": "per week"} if per_week else {})),
+            "scales": part("choices", "scale", scales),
             "views": part("choices", "view", {"0": "Net benefit", "1": f"Net {words.actions} avoided"}),
-            "marks": part(
-                "marks", marks, list(zip(TICKS.tolist(), along_slider(TICKS).tolist(), strict=True))
-            ),
+            "marks": part("marks", _limit_marks(decision), ticks),
             "limits": part("limits", [name for name in ("beds", "safety", "both") if name in slots]),
-            "figures": part("figures", words, rows, Scale.named(scale, per_week).words, None),
-            "icons": part("icons", words, list(tallies)),
+            "figures": part("figures", words, rows, scale.words, None),
+            "icons": part("icons", words, list(marked)),
         },
     }
-
-
-def panel(analysis: Analysis, meeting: Meeting, shift: float, scale: str) -> dict[str, Any]:
-    stops = positions(meeting.ratio)
-    scale = "thousand" if scale == "week" and not volume(analysis, meeting) else scale
-    shown = _panel(analysis, stops, _limits(meeting), shift, scale)
-    return shown | {"position": stops.index(meeting.ratio), "scale": scale}

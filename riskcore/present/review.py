@@ -1,168 +1,164 @@
 """Is the rule that we signed still safe?"""
 
+from typing import Any
+
 import numpy as np
+import pandas as pd
 
-from riskcore.decision.meeting import Meeting
+from riskcore.core.estimate import Estimate, estimate_in
 from riskcore.present import figure as draw
-from riskcore.present import formats as f
-from riskcore.present import subgroups
+from riskcore.present import formats, measures
 from riskcore.present.figure import Chart
-from riskcore.present.panel import at_ratio
-from riskcore.present.source import group_label, rows_judged
-from riskcore.record import Record
-from riskcore.review import INVESTIGATE, KEEP, SAFETY_LIMIT, Review
-from riskcore.spec.plan import Plan
-from riskcore.tidy import estimate_in
-
-
-def measures(plan: Plan) -> dict[str, tuple[str, f.Format]]:
-    return {
-        "admission_rate": (f"Share {plan.wording.acted}", f.percent),
-        "events_among_sent_home": (f"Events among those {plan.wording.spared}", f.percent),
-        "oe_ratio": ("Observed/expected ratio", f.number),
-        "calibration_in_the_large": ("Level, in log-odds", f.number),
-        "calibration_slope": ("Calibration slope", f.number),
-        "auc": ("AUC", f.number),
-        "net_benefit": ("Net benefit per 1,000", f.per_thousand),
-    }
-
-
-def answer(review: Review) -> str:
-    analysis = review.analysis
-    rows = f"{rows_judged(analysis)} with {f.count(analysis.sample.events)} events"
-    if review.same_file:
-        return (
-            "This is the very file that the model was fitted on, so it says nothing new. "
-            "A review needs a later extract."
-        )
-    if review.verdict == INVESTIGATE:
-        names = {name: label for name, (label, _) in measures(analysis.plan).items()} | {
-            SAFETY_LIMIT: "The safety limit"
-        }
-        return (
-            f"Investigate. On {rows}, these triggers fired: "
-            f"{f.listing((names[n] for n in review.triggered), 6)}."
-        )
-    if review.verdict == KEEP:
-        return f"Keep the rule. On {rows}, no trigger fired."
-    return (
-        f"Too few events to tell. On {rows} no trigger fired, but a verdict needs "
-        f"{review.record.minutes.triggers.fewest_events}."
-    )
-
-
-def applied(review: Review) -> str:
-    """The ratio really being applied, against the one that was signed."""
-    meeting = Meeting(ratio=review.ratio, per_week=review.record.meeting.per_week)
-    said = at_ratio(review.analysis, meeting, scale="week")["applied"]
-    return said.replace("Set to", "Signed at", 1) if review.record.minutes.decision else said
-
-
-def checked(record: Record) -> str:
-    """Which rule is under review."""
-    decision, data = (
-        record.minutes.decision or "no decision recorded",
-        ", from synthetic data" * record.synthetic,
-    )
-    return (
-        f"The rule: {record.plan.name} at ratio {f.short(record.meeting.ratio)}{data} ({decision}; "
-        f"record {record.reference})."
-    )
-
-
-def promised_table(record: Record) -> f.Table:
-    counts = {"n": "Rows judged", "events": "Events", "admitted": f.capital(record.plan.wording.acted)}
-    counts |= {"caught": "Events caught", "missed": "Events missed"}
-    shown = {label: f.count(record.promised.counts[name]) for name, label in counts.items()}
-    shown |= {
-        label: f.interval(record.promised.measures[name].value, show)
-        for name, (label, show) in measures(record.plan).items()
-    }
-    return [{"Measure": label, "Promised": value} for label, value in shown.items()]
-
-
-def triggers_in_words(record: Record) -> list[str]:
-    triggers, found = record.minutes.triggers, []
-    for name, (label, show) in measures(record.plan).items():
-        if (size := getattr(triggers, name, None)) is not None:
-            verb = {"auc": "falls", "events_among_sent_home": "rises"}.get(name, "moves")
-            found.append(
-                f"{label if name == 'auc' else label.lower()} {verb}"
-                + (f" by over {show(size).replace('%', ' points')}" if size else "")
-            )
-    return found + ["the safety limit is broken"] * bool(record.meeting.safety_limit)
-
-
-def comparison_table(review: Review) -> f.Table:
-    known = measures(review.analysis.plan)
-    return [
-        {"Measure": known[row["measure"]][0]}
-        | {
-            side.title(): f.interval(estimate_in(row, side), known[row["measure"]][1])
-            for side in ("promised", "observed")
-        }
-        | {"Trigger": "▲ fired" if row["triggered"] else ""}
-        for row in review.comparison.to_dict("records")
-    ]
-
-
-def inputs_table(review: Review) -> f.Table:
-    def shown(row: dict, side: str) -> str:
-        if not row[f"{side}_quartiles"]:
-            return f.percent(row[f"{side}_share"])
-        low, median, high = map(f.short, row[f"{side}_quartiles"])
-        return f"{median} ({low} to {high})"
-
-    return [
-        {
-            "Input": group_label(review.analysis.plan, row["column"], row["level"].replace("yes", "")),
-            "Then": shown(row, "then"),
-            "Now": shown(row, "now"),
-            "Missing": f"{f.percent(row['then_missing'])} → {f.percent(row['now_missing'])}",
-            "Shift": f.percent(row["moved"]),
-        }
-        for row in review.inputs.to_dict("records")
-    ]
-
+from riskcore.present.headline import applied_sentences
+from riskcore.present.scale import Scale
+from riskcore.present.source import feature_label, group_label, rows_judged
+from riskcore.spec.plan import Plan, Wording
+from riskcore.spec.record import Record
+from riskcore.study.findings.review import (
+    DIRECTION_THAT_MATTERS,
+    EITHER,
+    FALL,
+    INVESTIGATE,
+    KEEP,
+    RISE,
+    SAFETY_LIMIT,
+)
+from riskcore.study.inputs import Drift, drift_table
+from riskcore.study.record import GROUP_MEASURES, promised_measures
+from riskcore.study.review_evidence import ReviewEvidence
 
 INPUTS_NOTE = (
     "Medians with quartiles, or shares. Shift is the share of patients who would "
     "have to change decile or level to look as before."
 )
+VERBS = {RISE: "rises", FALL: "falls", EITHER: "moves"}
+IN_POINTS = ("admission_rate", "events_among_sent_home")
 
 
-def unseen(review: Review) -> list[str]:
-    return [
-        f"{review.analysis.plan.label(row['column'])}: "
-        f"{f.count(row['unseen'])} rows have a category that the model "
-        "never saw. They were given that predictor's average effect."
-        for row in review.inputs.to_dict("records")
-        if row["unseen"] != 0
-    ]
-
-
-def groups_table(review: Review) -> f.Table:
-    plan = review.analysis.plan
-    return [
-        {"Promised → observed": label, "Events": f.count(row["events"])}
-        | {
-            title: " → ".join(
-                f.interval(estimate_in(row, side + key), subgroups.SHOW[key]) for side in ("promised_", "")
-            )
-            for key, title in subgroups.measures(plan).items()
-        }
-        for label, row in zip(
-            subgroups.labels(plan, review.groups), review.groups.to_dict("records"), strict=True
+def answer(review: ReviewEvidence) -> str:
+    finding, words = review.finding, review.source.plan.wording
+    rows = f"{rows_judged(review.source)} with {formats.count(review.source.events)} events"
+    if finding.same_file:
+        return (
+            "This is the very file that the model was fitted on, so it says nothing new. "
+            "A review needs a later extract."
         )
+    if finding.verdict == INVESTIGATE:
+        names = [
+            "The safety limit" if name == SAFETY_LIMIT else measures.name_of(name, words)
+            for name in finding.triggered
+        ]
+        return f"Investigate. On {rows}, these triggers fired: {formats.listing(names, 6)}."
+    if finding.verdict == KEEP:
+        return f"Keep the rule. On {rows}, no trigger fired."
+    needed = review.record.minutes.triggers.fewest_events
+    return f"Too few events to tell. On {rows} no trigger fired, but a verdict needs {needed}."
+
+
+def applied(review: ReviewEvidence) -> str:
+    """The ratio really being applied, against the one that was signed."""
+    decision, opening = review.decision, "Signed at" if review.record.minutes.decision else "Set to"
+    scale = Scale.named("week", decision.per_week)
+    return applied_sentences(decision, review.source.plan.wording, scale, opening)[decision.position]
+
+
+def checked(record: Record) -> str:
+    """Which rule is under review."""
+    data = ", from synthetic data" if record.synthetic else ""
+    return (
+        f"The rule: {record.plan.name} at ratio {formats.short(record.meeting.ratio)}{data} "
+        f"({record.minutes.decision or 'no decision recorded'}; record {record.reference})."
+    )
+
+
+def promised_table(record: Record) -> formats.Table:
+    words = record.plan.wording
+    counts = {
+        "n": "Rows judged", "events": "Events", "admitted": formats.capital(words.acted),
+        "caught": "Events caught", "missed": "Events missed",
+    }  # fmt: skip
+    shown = {title: formats.count(record.promised.counts[name]) for name, title in counts.items()}
+    for name, value in promised_measures(record.promised).items():
+        shown[measures.name_of(name, words)] = measures.shown(name, value)
+    return [{"Measure": title, "Promised": value} for title, value in shown.items()]
+
+
+def triggers_in_words(record: Record) -> list[str]:
+    found = []
+    for name, direction in DIRECTION_THAT_MATTERS.items():
+        if (size := getattr(record.minutes.triggers, name)) is None:
+            continue
+        title = measures.name_of(name, record.plan.wording)
+        text = f"{title if name == 'auc' else title.lower()} {VERBS[direction]}"
+        amount = f"{100 * size:.3g} points" if name in IN_POINTS else f"{size:.3g}"
+        found.append(f"{text} by over {amount}" if size else text)
+    if record.meeting.safety_limit:
+        found.append("the safety limit is broken")
+    return found
+
+
+def comparison_table(table: pd.DataFrame, words: Wording) -> formats.Table:
+    return [
+        {
+            "Measure": measures.name_of(row["measure"], words),
+            "Promised": measures.shown(row["measure"], estimate_in(row, "promised")),
+            "Observed": measures.shown(row["measure"], estimate_in(row, "observed")),
+            "Trigger": "▲ fired" if row["triggered"] else "",
+        }
+        for row in table.to_dict("records")
     ]
 
 
-def months_chart(review: Review) -> Chart | None:
-    table = review.months
+def _input(row: dict[str, Any], side: str) -> str:
+    if not row[f"{side}_quartiles"]:
+        return formats.percent(row[f"{side}_share"])
+    low, median, high = map(formats.short, row[f"{side}_quartiles"])
+    return f"{median} ({low} to {high})"
+
+
+def inputs_table(inputs: list[Drift], plan: Plan) -> formats.Table:
+    return [
+        {
+            "Input": feature_label(plan, row["column"], row["level"]),
+            "Then": _input(row, "then"),
+            "Now": _input(row, "now"),
+            "Missing": f"{formats.percent(row['then_missing'])} → {formats.percent(row['now_missing'])}",
+            "Shift": formats.percent(row["moved"]),
+        }
+        for row in drift_table(inputs).to_dict("records")
+    ]
+
+
+def unseen(inputs: list[Drift], plan: Plan) -> list[str]:
+    return [
+        f"{plan.label(each.column)}: {formats.count(each.unseen)} rows have a category that the model "
+        "never saw. They were given that predictor's average effect."
+        for each in inputs
+        if each.unseen != 0
+    ]
+
+
+def groups_table(table: pd.DataFrame, plan: Plan) -> formats.Table:
+    def then_and_now(row: dict[str, Any], measure: str) -> str:
+        return " → ".join(
+            measures.shown(measure, estimate_in(row, name)) for name in (f"promised_{measure}", measure)
+        )
+
+    return [
+        {
+            "Promised → observed": group_label(plan, row["column"], row["group"]),
+            "Events": formats.count(row["events"]),
+        }
+        | {measures.name_of(measure, plan.wording): then_and_now(row, measure) for measure in GROUP_MEASURES}
+        for row in table.to_dict("records")
+    ]
+
+
+def months_chart(table: pd.DataFrame) -> Chart | None:
     if table.empty:
         return None
-    x, limits = np.arange(len(table)), draw.Estimate(table["expected"], table["low"], table["high"])
-    outside = ((table["observed"] < table["low"]) | (table["observed"] > table["high"])).to_numpy()
+    x, limits = np.arange(len(table)), Estimate(table["expected"], table["low"], table["high"])
+    outside = limits.excludes(table["observed"]).to_numpy()
     traces = [
         draw.band(x, limits, draw.A),
         draw.line(x, table["expected"], draw.A.named("Predicted, with control limits")),

@@ -2,79 +2,52 @@
 
 import pandas as pd
 
-from riskcore.analysis import Analysis, remembered
-from riskcore.evidence import subgroups as evidence
+from riskcore.core.estimate import estimate_in
 from riskcore.present import figure as draw
-from riskcore.present import formats as f
-from riskcore.present.figure import Chart, View
-from riskcore.present.source import group_label
+from riskcore.present import formats, measures
+from riskcore.present.figure import Chart
+from riskcore.present.source import group_label, group_labels
 from riskcore.spec.plan import Plan
-from riskcore.tidy import estimate_in
+from riskcore.study.findings.groups import FEWEST_TO_JUDGE, GroupsFinding, Level
+from riskcore.study.groups import EVERYONE
+from riskcore.study.record import GROUP_MEASURES
+from riskcore.study.roles import Label
+
+SIGNS = {Level.TOO_FEW: " (few events)", Level.MORE: " ▲", Level.FEWER: " ▼", Level.AS_PREDICTED: ""}
 
 
-def labels(plan: Plan, table: pd.DataFrame) -> list[str]:
-    return [
-        group_label(plan, column, group)
-        for column, group in zip(table["column"], table["group"], strict=True)
-    ]
-
-
-def measures(plan: Plan) -> dict[str, str]:
-    return {
-        "events_among_sent_home": f"Events among those {plan.wording.spared}",
-        "oe_ratio": "Observed/expected events",
-        "auc": "AUC",
-        "net_benefit": "Net benefit per 1,000",
-    }
-
-
-SHOW: dict[str, f.Format] = {
-    "events_among_sent_home": f.percent,
-    "oe_ratio": f.number,
-    "auc": f.number,
-    "net_benefit": f.per_thousand,
-}
-
-
-@remembered
-def answer(analysis: Analysis, view: View) -> str:
-    table = evidence.subgroups(analysis, view.ratio, 0.0)
-    table = table.assign(label=labels(analysis.plan, table))
-    groups = table[1:]
-    few = int((groups["verdict"] == evidence.TOO_FEW).sum())
-    if groups.empty:
+def answer(finding: GroupsFinding, plan: Plan) -> str:
+    groups, few = len(finding.verdicts) - 1, len(finding.named(Level.TOO_FEW))
+    if not groups:
         return "The plan has no categories or bands to compare. Choose subgroups on the Data page."
-    if few == len(groups):
-        return f"No group can be judged: each of the {few} has fewer than {evidence.FEWEST_TO_JUDGE} events."
+    if few == groups:
+        return f"No group can be judged: each of the {few} has fewer than {FEWEST_TO_JUDGE} events."
     rest = f" {few} {'has' if few == 1 else 'have'} too few events to judge." if few else ""
     called = [
-        f"{verdict} in {f.listing(f'“{label}”' for label in groups['label'][groups['verdict'] == verdict])}"
-        for verdict in (evidence.MORE, evidence.FEWER)
-        if (groups["verdict"] == verdict).any()
+        f"{verdict} in {formats.listing(f'“{group_label(plan, *group)}”' for group in named)}"
+        for verdict in (Level.MORE, Level.FEWER)
+        if (named := finding.named(verdict))
     ]
     if not called:
         return (
-            f"No group stands out: in the {len(groups) - few} that can be judged, "
+            f"No group stands out: in the {groups - few} that can be judged, "
             f"events match the predicted risks within chance.{rest}"
         )
     overall = (
-        " The whole cohort is off too." if table["verdict"][0] in (evidence.MORE, evidence.FEWER) else ""
+        " The whole cohort is off too." if finding.verdicts[EVERYONE] in (Level.MORE, Level.FEWER) else ""
     )
     return f"Beyond chance, there are {', and '.join(called)}.{overall}{rest}"
 
 
-@remembered
-def forest(analysis: Analysis, view: View, measure: str) -> Chart:
-    tables = [(look, evidence.subgroups(analysis, view.ratio, shift)) for look, shift in view.models]
-    first, title = tables[0][1], measures(analysis.plan)[measure]
-    signs = {evidence.TOO_FEW: " (few events)", evidence.MORE: " ▲", evidence.FEWER: " ▼"}
+def forest(tables: dict[Label, pd.DataFrame], plan: Plan, measure: str) -> Chart:
+    first, title = next(iter(tables.values())), measures.name_of(measure, plan.wording)
     names = [
-        name + signs.get(verdict, "")
-        for name, verdict in zip(labels(analysis.plan, first), first["verdict"], strict=True)
+        name + SIGNS[verdict]
+        for name, verdict in zip(group_labels(plan, first), first["verdict"], strict=True)
     ]
     series = [
-        (look, estimate_in(table, measure).times(1000 if measure == "net_benefit" else 1))
-        for look, table in tables
+        (draw.LOOKS[label.role], estimate_in(table, measure).times(1000 if measure == "net_benefit" else 1))
+        for label, table in tables.items()
     ]
     axis = draw.axis()
     if measure in ("events_among_sent_home", "oe_ratio"):
@@ -89,12 +62,16 @@ def forest(analysis: Analysis, view: View, measure: str) -> Chart:
     )
 
 
-def table(analysis: Analysis, ratio: float, shift: float) -> f.Table:
-    found, plan = evidence.subgroups(analysis, ratio, shift), analysis.plan
+def table(found: pd.DataFrame, plan: Plan, *, verdicts: bool = True) -> formats.Table:
     return [
-        {"Group": label, "Rows": f.count(row["n"]), "Events": f.count(row["events"])}
-        | {f.capital(plan.wording.acted): f.count(row["admitted"]), "Missed": f.count(row["missed"])}
-        | {title: f.interval(estimate_in(row, key), SHOW[key]) for key, title in measures(plan).items()}
-        | ({} if shift else {"Verdict": row["verdict"]})
-        for label, row in zip(labels(plan, found), found.to_dict("records"), strict=True)
+        {
+            "Group": group_label(plan, row["column"], row["group"]),
+            "Rows": formats.count(row["n"]),
+            "Events": formats.count(row["events"]),
+            formats.capital(plan.wording.acted): formats.count(row["admitted"]),
+            "Missed": formats.count(row["missed"]),
+            **measures.cells(row, plan.wording, *GROUP_MEASURES),
+            **({"Verdict": row["verdict"]} if verdicts else {}),
+        }
+        for row in found.to_dict("records")
     ]

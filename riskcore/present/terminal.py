@@ -4,13 +4,12 @@ import textwrap
 
 import pandas as pd
 
-from riskcore.analysis import Analysis
-from riskcore.decision.meeting import Meeting
-from riskcore.present import accuracy, calibration, comparison, model, review, source, subgroups
-from riskcore.present.figure import View
+from riskcore.present import accuracy, calibration, comparison, measures, model, review, source, subgroups
 from riskcore.present.formats import Table, capital
 from riskcore.present.panel import at_ratio
-from riskcore.review import Review
+from riskcore.study.evidence import Answers
+from riskcore.study.review_evidence import ReviewEvidence
+from riskcore.study.roles import Role
 
 
 def _page(*blocks: str | Table) -> str:
@@ -22,31 +21,39 @@ def _page(*blocks: str | Table) -> str:
     return "\n\n".join(shown)
 
 
-def analysis_text(analysis: Analysis, ratio: float, shift: float) -> str:
-    said, words, view = at_ratio(analysis, Meeting(ratio=ratio), shift), analysis.plan.wording, View(ratio)
+def analysis_text(answers: Answers) -> str:
+    about, plan, words = answers.source, answers.source.plan, answers.source.plan.wording
+    said = at_ratio(answers.decision, plan)
     titles = {
         "threshold": f"{capital(words.act)} at or above",
         "admitted": capital(words.acted),
         "caught": "Events caught",
         "missed": "Events missed",
-        "home": f"Events among those {words.spared}",
+        "home": measures.name_of("events_among_sent_home", words),
     }
-    keys = {"a": "Model A"} | ({"b": "Model B (simulated)"} if shift else {})
+    names = {Role.A: "Model A", Role.B: "Model B (simulated)"}
+    shown = {role: name for role, name in names.items() if answers.decision.sweep.label(role)}
     figures = [
         {"": title}
-        | {name: f"{said[f'{key}.{figure}']}  {said[f'{key}.{figure}.note']}" for key, name in keys.items()}
+        | {
+            name: f"{said[f'{role}.{figure}']}  {said[f'{role}.{figure}.note']}"
+            for role, name in shown.items()
+        }
         for figure, title in titles.items()
     ]
     return _page(
-        source.flow_table(analysis),
-        source.notes_table(analysis),
-        source.status(analysis),
+        source.flow_table(about),
+        source.notes_table(about),
+        source.status(about),
         figures,
         *(said[name] for name in ("verdict", "applied", "model_b", "practice")),
-        *(topic.answer(analysis, view) for topic in (calibration, accuracy, subgroups, model)),
-        *model.fitting_notes(analysis),
-        comparison.scores_table(analysis, ratio) if len(analysis.models) > 1 else "",
-        source.limits(analysis),
+        calibration.answer(answers.calibration),
+        accuracy.answer(answers.accuracy, words),
+        subgroups.answer(answers.groups, plan),
+        model.answer(answers.model, about),
+        *model.fitting_notes(answers.model, about),
+        comparison.scores_table(answers.scores, plan),
+        source.limits(about),
     )
 
 
@@ -54,15 +61,16 @@ def tables_text(tables: dict[str, pd.DataFrame]) -> str:
     return "".join(f"\n\n{name}\n{table.to_string(index=False)}" for name, table in tables.items())
 
 
-def review_text(found: Review) -> str:
+def review_text(found: ReviewEvidence) -> str:
+    plan = found.source.plan
     return _page(
         review.answer(found),
         review.applied(found),
-        source.flow_table(found.analysis),
-        review.inputs_table(found),
-        *review.unseen(found),
-        review.comparison_table(found),
-        comparison.remedies_note(found.analysis),
-        comparison.remedies_table(found.analysis, found.ratio),
-        source.limits(found.analysis),
+        source.flow_table(found.source),
+        review.inputs_table(found.inputs, plan),
+        *review.unseen(found.inputs, plan),
+        review.comparison_table(found.comparison_table(), plan.wording),
+        comparison.remedies_note(found.remedies),
+        comparison.remedies_table(found.remedies, plan.wording),
+        source.limits(found.source),
     )

@@ -85,8 +85,6 @@ ACTIONS = {
     ]
 } | {"admit": Wording()}
 
-FITTED = "Fitted model"
-
 
 class Plan(Data):
     """Columns are named by role; `columns` says how each is read. docs/plan.md has the format."""
@@ -143,9 +141,15 @@ class Plan(Data):
         return list(dict.fromkeys(filter(None, names)))
 
     @property
-    def lead(self) -> str:
-        """The name of the model that the pages call A."""
-        return self.evaluate or (FITTED if self.predictors else self.scores[0])
+    def primary_score(self) -> str | None:
+        """The score that is model A, or None if the fitted model is."""
+        return self.evaluate or (None if self.predictors else self.scores[0])
+
+    def describe(self, condition: Condition) -> str:
+        parts = [f"is {' or '.join(condition.values)}"] if condition.values else []
+        parts += [f"at or above {condition.at_least:g}"] if condition.at_least is not None else []
+        parts += [f"at or below {condition.at_most:g}"] if condition.at_most is not None else []
+        return f"{self.label(condition.column)} {' and '.join(parts)}".strip()
 
     def column(self, name: str) -> Column:
         return self.columns.get(name) or Column()

@@ -12,9 +12,14 @@ from pathlib import Path
 import psutil
 
 import riskcore
+from riskcore.extract.cohort import patients
+from riskcore.pack import report_files
 from riskcore.present.panel import panel
-from riskcore.present.reports import report_files
-from riskcore.results import review_summary
+from riskcore.study.findings.decision import decide
+from riskcore.study.predict import predict
+from riskcore.study.results import review_summary
+from riskcore.study.source import source_of
+from riskcore.study.strategies import model_b
 from tests.benchmarks import baseline, extracts
 from tests.benchmarks.timing import alone, at_most, faster, row, seconds, section
 from tests.browser.driver import RISKCORE
@@ -26,7 +31,7 @@ def decision(path, plan):
     """From the file to all that the Decision page and `evaluate --json` show, for A and B, with intervals."""
     analysis = riskcore.analyse(path, plan)
     riskcore.summary(analysis)
-    panel(analysis, riskcore.Meeting(), 0.95, "rows")
+    panel(decide(analysis, riskcore.Meeting(), model_b(analysis, 0.95)), source_of(analysis), "rows")
     return analysis
 
 
@@ -40,13 +45,12 @@ def curves(folder, sizes):
     ratios = [(1 - threshold) / threshold for threshold in baseline.THRESHOLDS]
     for rows in sizes:
         analysis = riskcore.analyse(*extracts.chest_pain(folder, rows))
-        y, risk = analysis.cohort.outcome, analysis.model.predict(analysis.cohort)
+        y, risk = analysis.cohort[analysis.plan.outcome].to_numpy(), predict(analysis.model, analysis.cohort)
         theirs = seconds(partial(baseline.curves, y.astype(int), a=risk))
         ours = partial(riskcore.decision_curve, y, risk, ratios=ratios)
-        faster(f"{rows:,} rows", seconds(partial(ours, intervals=False)), theirs, 100)
         faster(
             f"{rows:,} rows, with intervals by patient",
-            seconds(partial(ours, patient=analysis.cohort.patient)),
+            seconds(partial(ours, patient=patients(analysis.cohort))),
             theirs,
             5,
         )

@@ -6,15 +6,15 @@ import plotly.graph_objects as go
 import streamlit as st
 
 import riskcore
-from riskcore.decision.curve import SLIDER_RATIOS
+from riskcore.study.strategies import model_a, model_b
+from riskcore.study.sweep import SLIDER_RATIOS
 
 
 @st.cache_resource
 def curves():
     analysis = riskcore.analyse(os.environ["EXTRACT"])
-    return [
-        riskcore.decision_curve(sample.outcome, sample.risk) for sample in map(analysis.shifted, (0, 0.95))
-    ]
+    samples = [model_a(analysis).sample, model_b(analysis, 0.95).sample]
+    return [riskcore.decision_curve(sample.outcome, sample.risk) for sample in samples]
 
 
 @st.fragment

@@ -47,3 +47,13 @@ def test_the_meeting_works_by_keyboard_alone(user):
     with user.page.expect_download() as started:
         reach("Brief").press("Enter")
     assert started.value.suggested_filename == "brief.html"
+
+
+def test_every_estimate_is_drawn_with_its_interval(user):
+    bands = "path.js-fill[d*=L]"
+    assert user.open().page.locator(f".plot {bands}").count() == 1
+    for name, with_error_bars in {"Calibration": 2, "Subgroups": 2, "Cohort": 2, "Model": 2}.items():
+        charts = user.visit(name).page.locator(".rc-chart").all()
+        drawn = [chart.locator(".errorbar path").count() for chart in charts]
+        assert sum(bars >= 5 for bars in drawn) >= with_error_bars, (name, drawn)
+    assert user.visit("Calibration").page.locator(f".rc-chart {bands}").count() == 2

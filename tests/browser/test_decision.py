@@ -1,6 +1,7 @@
 import pytest
 
 from riskcore import summary
+from riskcore.study.strategies import model_a
 from tests.browser.driver import counts
 
 LIVE = """() => ({
@@ -56,7 +57,7 @@ def test_keyboard_touch_and_typing_set_the_ratio(new_user, demo):
 
 
 def test_scales(user, demo):
-    admitted = counts(summary(demo))["admitted"] / len(demo.sample)
+    admitted = counts(summary(demo))["admitted"] / len(model_a(demo).sample)
     assert user.open().click("per 1,000").figures()["admitted"] == round(1000 * admitted)
     assert user.click("per week").figures()["admitted"] == pytest.approx(admitted * 8938 * 7 / 365, abs=0.05)
 

@@ -88,5 +88,5 @@ def test_one_analysis_never_inherits_anothers_record_or_signatures(user, workboo
     assert "A review is open" in user.visit("Record").text
     user.visit("Decision").type("Typed ratio", 7).visit("Review").click("Close the review")
     assert user.visit("Decision").ratio == 100
-    user.visit("Record").click("Swap in the minutes written earlier")
+    user.visit("Record").upload(tmp_path / "restricted-record.json")
     assert user.page.get_by_label("Names").input_value() == "The committee"

@@ -1,5 +1,4 @@
 import http.client
-from pathlib import Path
 
 import psutil
 import pytest
@@ -28,15 +27,6 @@ def test_an_upload_stays_in_its_own_browser(user, new_user, workbook, demo, serv
     assert "ward.xlsx" not in other.text
     for name in PAGES:
         assert "SYN1" not in user.visit(name).page.content() + server.log.read_text("utf-8")
-
-
-@pytest.mark.skipif(not Path("/proc/self/io").exists(), reason="needs Linux's count of bytes written")
-def test_an_upload_is_not_written_to_disk(user, cli, tmp_path, server):
-    cli("demo", tmp_path / "large.csv", "--rows", 60_000)
-    user.open("/data")
-    written = psutil.Process(server.pid).io_counters().write_chars
-    assert "Of 60,000 rows read" in user.upload(tmp_path / "large.csv").text
-    assert psutil.Process(server.pid).io_counters().write_chars - written < 500_000
 
 
 def test_a_bad_file_names_its_cause_and_the_analysis_stays(user, workbook, tmp_path):

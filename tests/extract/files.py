@@ -15,6 +15,7 @@ import xlwt
 from riskcore import CHEST_PAIN, InputError, Plan, read_extract
 from riskcore.demo import demo_table
 from riskcore.extract.clean import clean
+from riskcore.extract.cohort import as_numbers, levels, patients, positions
 
 
 def demo_rows(rows=120):
@@ -94,13 +95,13 @@ def cohort_of(file, plan=CHEST_PAIN, answers=None):
     return clean(read_extract(content), plan.but(answers=plan.answers | (answers or {})))
 
 
-def contents(cohort):
+def contents(cleaned):
     """All that an analysis can see, in a form that compares with ==."""
     columns = {
-        name: (np.nan_to_num(values.array, nan=-1).round(9).tolist(), values.levels)
-        for name, values in cohort.columns.items()
+        name: (np.nan_to_num(as_numbers(column), nan=-1).round(9).tolist(), levels(column))
+        for name, column in cleaned.cohort.items()
     }
-    return columns, cohort.outcome.tolist(), cohort.patient.tolist(), cohort.ledger.steps
+    return columns, patients(cleaned.cohort).tolist(), cleaned.ledger.steps
 
 
 def refusal(read, *args, **kwargs):
@@ -135,10 +136,9 @@ def column_cohort(cells, answer=None, *, name="x", role="predictors", write=as_c
 
 def column(cells, answer=None, *, name="x", **options):
     """What each cell is read as, in the file's order: None where it is missing or its row is left out."""
-    cohort = column_cohort(cells, answer, name=name, **options)
+    cohort = column_cohort(cells, answer, name=name, **options).cohort
     found = [None] * len(cells)
-    values = cohort.columns.get(name)
-    for position, value in zip(cohort.position, values.array if values else cohort.outcome, strict=True):
-        if not np.isnan(value):
-            found[position] = values.levels[int(value)] if values and values.levels else float(value)
+    for position, value in zip(positions(cohort), cohort[name], strict=True):
+        if pd.notna(value):
+            found[position] = float(value) if isinstance(value, bool) else value
     return found

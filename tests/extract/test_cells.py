@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from riskcore import CHEST_PAIN, Plan, analyse
+from riskcore.extract.cohort import patients
+from riskcore.study.strategies import model_a
 from tests.extract.files import (
     as_csv,
     as_xlsx,
@@ -224,7 +226,7 @@ def test_labels_that_start_with_a_digit_are_levels(cells):
 @pytest.mark.parametrize("write", [as_csv, as_xlsx])
 def test_ids_are_text_and_a_blank_id_is_its_own_patient(write):
     cohort = column_cohort(["00123", "123", "123", "", "", "NULL", "NULL"], role="id", write=write)
-    assert (len(cohort), len(set(cohort.patient))) == (7, 6)
+    assert (len(cohort.cohort), len(set(patients(cohort.cohort)))) == (7, 6)
 
 
 @pytest.mark.parametrize(("cell", "write"), [("1.23E+15", as_csv), ("1,23E+15", as_csv), (1.23e15, as_xlsx)])
@@ -237,7 +239,7 @@ def test_identical_rows_count_once_only_with_an_id():
         [["id", "y", "x"], ["a", 1, 5], ["a", 1, 5], ["b", 0, 6]],
         Plan(outcome="y", predictors=["x"]),
     )
-    assert len(cohort_of(rows, plan)) == 3
+    assert len(cohort_of(rows, plan).cohort) == 3
     assert cohort_of(rows, plan.but(id="id")).ledger.steps == [("Exact copies of another row", 1, 1)]
 
 
@@ -266,8 +268,8 @@ def points_file(sign=1):
 
 def test_points_are_mapped_to_risk_on_training_rows():
     analysis = analyse(points_file(), Plan(outcome="y", scores=["heart"], answers={"heart:scale": "points"}))
-    by_points = analysis.sample.risk[np.argsort(analysis.evaluation.columns["heart"].array)]
-    assert analysis.model.training.rows == 600 - len(analysis.sample) == 390
+    by_points = model_a(analysis).sample.risk[np.argsort(analysis.judged["heart"].to_numpy())]
+    assert analysis.model.training.rows == 600 - len(model_a(analysis).sample) == 390
     assert (np.diff(by_points) >= 0).all()
 
 

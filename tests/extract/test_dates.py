@@ -6,7 +6,6 @@ import functools
 import pytest
 
 from riskcore import Plan
-from riskcore.extract.dates import to_days
 from tests.extract.files import (
     as_csv,
     as_xlsx,
@@ -19,7 +18,7 @@ from tests.extract.files import (
 )
 
 dates = functools.partial(column, role="date")
-APRIL = [to_days(datetime.date(2026, 4, day)) for day in (3, 25)]
+APRIL = [datetime.datetime(2026, 4, day) for day in (3, 25)]
 
 
 @pytest.mark.parametrize(
@@ -50,7 +49,7 @@ def test_day_and_month_that_cannot_be_told_apart_are_asked():
         "month": "The month: 4 March 2026 to 4 May 2026",
     }
     assert dates(cells, "day")[0] == APRIL[0]
-    assert dates(cells, "month")[0] == APRIL[0] - 30
+    assert dates(cells, "month")[0] == APRIL[0] - datetime.timedelta(30)
 
 
 @pytest.mark.parametrize("odd", ["04/27/2026", "2026-04-27"])

@@ -6,6 +6,7 @@ import pytest
 
 from riskcore import CHEST_PAIN, Plan, analyse, read_extract
 from riskcore.extract.clean import clean
+from riskcore.extract.cohort import positions
 from riskcore.extract.locate import narrow
 from tests.extract.files import (
     WRITERS,
@@ -35,8 +36,10 @@ semicolons = functools.partial(as_csv, delimiter=";")
 def test_a_clean_file_gives_the_values_written():
     cohort = cohort_of(ROWS)
     for name in ["age", "systolic_bp", "heart_rate", "diabetes"]:
-        assert cohort.columns[name].array.tolist() == [BODY[at][HEADER.index(name)] for at in cohort.position]
-    assert len(cohort) == 118
+        assert cohort.cohort[name].tolist() == [
+            BODY[at][HEADER.index(name)] for at in positions(cohort.cohort)
+        ]
+    assert len(cohort.cohort) == 118
 
 
 def as_xlsm(rows):
@@ -140,7 +143,7 @@ def test_empty_columns_are_skipped(write):
 
 def test_a_level_called_total_is_a_patient():
     rows = [["resection", "died"], *[["Total", 1], ["Partial", 0]] * 10]
-    assert len(cohort_of(rows, Plan(outcome="died", predictors=["resection"]))) == 20
+    assert len(cohort_of(rows, Plan(outcome="died", predictors=["resection"])).cohort) == 20
 
 
 def test_the_sheet_with_the_plans_columns_is_read():
@@ -197,7 +200,7 @@ def test_two_columns_of_one_name(twin):
 
 def test_a_sign_tells_two_columns_apart():
     rows = [["y", "Neut %", "Neut #"], [1, 60, 4], [0, 50, 3], [0, 55, 2]]
-    assert cohort_of(rows, Plan(outcome="y", predictors=["neut #"])).columns["neut #"].array.sum() == 9
+    assert cohort_of(rows, Plan(outcome="y", predictors=["neut #"])).cohort["neut #"].sum() == 9
 
 
 @pytest.mark.parametrize("write", [as_csv, as_xlsx])
@@ -298,4 +301,4 @@ def test_unused_columns_are_dropped_and_still_tell_rows_apart():
     plan = Plan(outcome="y", predictors=["x"], id="id")
     extract = narrow(read_extract(as_csv(rows)), plan)
     assert list(extract.sheets[""].columns) == ["id", "y", "x"]
-    assert len(clean(extract, plan)) == len(cohort_of(rows, plan)) == 3
+    assert len(clean(extract, plan).cohort) == len(cohort_of(rows, plan).cohort) == 3

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from riskcore import CHEST_PAIN, Column, Plan, analyse, read_extract
+from riskcore.extract.cohort import is_level
 from riskcore.extract.suggest import suggest
 from tests.extract.files import as_csv, changed, cohort_of, contents, demo_rows, refusal
 
@@ -28,8 +29,8 @@ def test_the_documented_example_reads_a_file_without_a_question():
         ["c", "Home", 9, 2, 8],
     ]
     cohort = cohort_of(rows, EXAMPLE)
-    assert cohort.outcome.tolist() == [True, False]
-    assert cohort.columns["sex"].is_level("Male")[cohort.columns["sex"].codes].tolist() == [True, False]
+    assert cohort.cohort[cohort.plan.outcome].tolist() == [True, False]
+    assert is_level(cohort.cohort["sex"], "Male").tolist() == [True, False]
 
 
 def test_every_field_is_documented():
@@ -99,4 +100,4 @@ def test_public_files_run_untouched_on_the_suggested_plan(shared, name, outcome,
     # The Glasgow outcome scale defines aSAH's outcome, so it is no predictor.
     found["predictors"] = [column for column in found["predictors"] if column != "gos6"]
     cohort = analyse(extract, Plan.checked(found).with_column(outcome, yes=event)).cohort
-    assert (len(cohort), cohort.outcome.sum()) == (rows, events)
+    assert (len(cohort), cohort[outcome].sum()) == (rows, events)

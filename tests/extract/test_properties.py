@@ -5,7 +5,8 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from riskcore import CHEST_PAIN, InputError, Plan, analyse, summary
-from riskcore.tidy import plain
+from riskcore.study.results import plain
+from riskcore.study.strategies import model_a
 from tests.extract.files import (
     WRITERS,
     as_csv,
@@ -29,7 +30,12 @@ PAIRS = [(0, 1), ("N", "Y"), ("no ", " Yes"), (False, True), ("0.0", "1.0"), ("U
 def figures(content, plan=CHEST_PAIN):
     analysis = analyse(content, plan)
     found = plain(summary(analysis, 40))
-    return analysis.model, analysis.sample.risk.tolist(), analysis.sample.outcome.tolist(), _numbers(found)
+    return (
+        analysis.model,
+        model_a(analysis).sample.risk.tolist(),
+        model_a(analysis).sample.outcome.tolist(),
+        _numbers(found),
+    )
 
 
 def _numbers(found):
@@ -82,9 +88,9 @@ def expected():
 @given(respelled())
 def test_any_mix_of_forms_gives_the_same_analysis(expected, save):
     analysis = analyse(save())
-    assert contents(analysis.cohort) == expected[0]
+    assert contents(analysis) == expected[0]
     assert analysis.model == expected[1].model
-    assert analysis.sample.risk.tolist() == expected[1].sample.risk.tolist()
+    assert model_a(analysis).sample.risk.tolist() == model_a(expected[1]).sample.risk.tolist()
 
 
 @pytest.mark.parametrize(
@@ -117,8 +123,10 @@ def test_rows_read_are_those_analysed_plus_each_exclusion(edits, copies):
     plan = CHEST_PAIN.but(include=[{"column": "age", "at_least": 40}], extracted_on="2026-01-05")
     cohort = cohort_of([*rows, *rows[1 : copies + 1]], plan)
     ledger = cohort.ledger
-    assert ledger.rows_read == 150 + copies == len(cohort) + sum(step.rows for step in ledger.steps)
-    assert ledger.events_read == cohort.outcome.sum() + sum(step.events for step in ledger.steps)
+    assert ledger.rows_read == 150 + copies == len(cohort.cohort) + sum(step.rows for step in ledger.steps)
+    assert ledger.events_read == cohort.cohort[cohort.plan.outcome].sum() + sum(
+        step.events for step in ledger.steps
+    )
 
 
 FILES = {name: write(demo_rows(25)) for name, write in WRITERS.items()}
@@ -144,7 +152,7 @@ def assert_result_or_problem(content):
         assert all(problem.text.endswith((".", "?")) for problem in error.problems)
         assert "SYN1" not in str(error)
     else:
-        assert cohort.ledger.rows_read == len(cohort) + sum(step.rows for step in cohort.ledger.steps)
+        assert cohort.ledger.rows_read == len(cohort.cohort) + sum(step.rows for step in cohort.ledger.steps)
 
 
 @pytest.mark.parametrize("form", FILES)

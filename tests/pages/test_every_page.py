@@ -10,10 +10,11 @@ import streamlit as st
 from streamlit.testing.v1 import AppTest
 
 from pages.shared import widgets
+from pages.shared.desk import Desk, Papers, Sitting, View
 from pages.shared.store import STORE
 from riskcore import CHEST_PAIN, Meeting, Plan, analyse, make_record, run_review
 from riskcore.demo import as_csv, demo_table
-from riskcore.present.reports import report_files, review_report
+from riskcore.pack import report_files, review_report
 
 ROOT = Path(__file__).parents[2]
 PAGES = ["decision", "calibration", "accuracy", "subgroups", "cohort", "model", "data", "record", "review"]
@@ -69,7 +70,7 @@ def visit(monkeypatch):
     monkeypatch.setattr(st, "page_link", lambda *_, **__: None)
 
     def run(**desk):
-        vars(STORE.desk("test")).update(desk, show_b=True)
+        STORE.slot("test").desk = Desk(**desk, view=View(show_b=True))
         for name in PAGES:
             page = AppTest.from_file(str(ROOT / "pages" / f"{name}.py"), default_timeout=60)
             page.session_state.token = "test"
@@ -91,15 +92,15 @@ def test_no_page_or_report_fails(visit, case):
         .but(ratio=900)
         .pin("y")
     )
-    assert max(map(points_in, visit(analysis=analysis, meeting=meeting))) < 4000
+    assert max(map(points_in, visit(own=Sitting(analysis, plan, Papers(meeting))))) < 4000
     record = make_record(analysis, meeting)
     assert all(write() for write in report_files(analysis, record).values())
     found = run_review(record, table[::2].to_csv(index=False).encode())
     assert review_report(found)
-    visit(analysis=found.analysis, review=found, record=record)
+    visit(reviewed=Sitting(found.analysis, plan, Papers(meeting, record.minutes, record)))
 
 
 def test_charts_stay_small_on_a_large_extract(visit):
-    figures = visit(analysis=analyse(as_csv(demo_table(150_000)), CHEST_PAIN))
+    figures = visit(own=Sitting(analyse(as_csv(demo_table(150_000))), CHEST_PAIN))
     assert len(figures) > 15
     assert max(map(points_in, figures)) < 4000

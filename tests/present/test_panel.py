@@ -6,6 +6,16 @@ import pytest
 
 from riskcore import Meeting, Plan, analyse, summary
 from riskcore.present.panel import at_ratio, panel
+from riskcore.study.disclosure import circulated_answers
+from riskcore.study.evidence import gather_answers
+from riskcore.study.findings.decision import decide
+from riskcore.study.source import source_of
+from riskcore.study.strategies import model_b
+
+
+def words(analysis, meeting, shift=None, circulated=False):
+    answers = gather_answers(analysis, meeting, model_b(analysis, shift) if shift else None)
+    return at_ratio((circulated_answers(answers) if circulated else answers).decision, analysis.plan)
 
 
 def scored(outcome, risk, **more):
@@ -23,7 +33,7 @@ def worked_example():
 
 
 def test_the_worked_example_in_words(worked_example):
-    said = at_ratio(worked_example, Meeting(), 0.95)
+    said = words(worked_example, Meeting(), 0.95)
     assert [said[f"a.{name}"] for name in ("threshold", "admitted", "missed", "home")] == [
         "2.44%",
         "1,305",
@@ -40,11 +50,11 @@ def test_the_worked_example_in_words(worked_example):
 
 @pytest.mark.parametrize(("limit", "verdict"), [(0.016, "met"), (0.01, "cannot tell"), (0.006, "not met")])
 def test_the_safety_limit_is_answered_from_the_interval(worked_example, limit, verdict):
-    assert f"%: {verdict}." in at_ratio(worked_example, Meeting(safety_limit=limit))["safety"]
+    assert f"%: {verdict}." in words(worked_example, Meeting(safety_limit=limit))["safety"]
 
 
 def test_beds_and_what_their_limit_costs(worked_example):
-    said = at_ratio(worked_example, Meeting(ratio=100, per_week=3129, stay_days=0.7, beds=150))
+    said = words(worked_example, Meeting(ratio=100, per_week=3129, stay_days=0.7, beds=150))
     assert (
         said["beds"] == "Beds needed: 225.6, limit 150. The highest ratio that fits is 64, "
         "which misses 18.0 more events a week."
@@ -57,11 +67,11 @@ def test_an_inflated_score_is_priced_like_model_b():
     analysis = scored((random.logistic(size=200_000) < log_odds) * 1, 1 / (1 + np.exp(-log_odds - 0.95)))
     applied = summary(analysis)["model_a"]["decision"]["ratio_applied"]
     assert applied["lower"] < 40 * np.exp(0.95) < applied["upper"]
-    assert "Against a calibrated score that means" in at_ratio(analysis, Meeting())["applied"]
+    assert "Against a calibrated score that means" in words(analysis, Meeting())["applied"]
 
 
 def test_every_position_has_every_figure_and_a_thousand_icons(demo):
-    shown = panel(demo, Meeting(ratio=33.3), 0.95, "rows")
+    shown = panel(decide(demo, Meeting(ratio=33.3), model_b(demo, 0.95)), source_of(demo), "rows")
     json.dumps(shown, allow_nan=False)
     assert shown["ratios"][shown["position"]] == 33.3
     assert {len(texts) for texts in shown["slots"].values()} == {len(shown["ratios"])}
@@ -73,7 +83,7 @@ def test_every_position_has_every_figure_and_a_thousand_icons(demo):
 
 def test_a_circulation_copy_never_turns_the_safety_verdict(worked_example):
     # 18 of 1,824 has an upper limit of 1.555%; rounded to 20 of 1,825 it would be 1.69%.
-    assert at_ratio(worked_example.circulated, Meeting(safety_limit=0.016))["safety"].endswith(": met.")
-    few = scored(np.repeat([1, 0, 1, 0], [50, 200, 1, 999]), np.repeat([0.2, 0.01], [250, 1000])).circulated
-    assert at_ratio(few, Meeting(safety_limit=0.02))["safety"].endswith(": met.")
-    assert "hidden count" in at_ratio(few, Meeting(safety_limit=0.006))["safety"]
+    assert words(worked_example, Meeting(safety_limit=0.016), circulated=True)["safety"].endswith(": met.")
+    few = scored(np.repeat([1, 0, 1, 0], [50, 200, 1, 999]), np.repeat([0.2, 0.01], [250, 1000]))
+    assert words(few, Meeting(safety_limit=0.02), circulated=True)["safety"].endswith(": met.")
+    assert "hidden count" in words(few, Meeting(safety_limit=0.006), circulated=True)["safety"]

@@ -8,7 +8,7 @@ from riskcore import CHEST_PAIN
 from riskcore.demo import demo_table, true_log_odds
 from riskcore.extract.cells import Extract
 from riskcore.extract.read import sheet_from_table
-from tests.model.synthetic import draw_outcomes
+from tests.synthetic import draw_outcomes
 
 FITTED = CHEST_PAIN.but(date=None, practice=None, decoys=[], subgroups=["site"])
 SUPPLIED = FITTED.with_column("risk", scale="probability").but(

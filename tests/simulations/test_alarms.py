@@ -1,8 +1,9 @@
 import pytest
 
-from riskcore import analyse, make_record, run_review
-from riskcore.evidence.subgroups import FEWER, MORE, subgroups
-from riskcore.review import INVESTIGATE, KEEP
+from riskcore import analyse, make_record, run_review, tables
+from riskcore.study.findings.groups import Level
+from riskcore.study.findings.review import INVESTIGATE, KEEP
+from riskcore.study.review_evidence import review_evidence
 from tests.simulations.populations import FITTED, SUPPLIED, extract, share
 
 pytestmark = pytest.mark.slow
@@ -11,7 +12,7 @@ ABOUT_1_IN_20 = 0.06
 
 
 def verdicts(source, plan):
-    return subgroups(analyse(source, plan), 40).set_index("group")["verdict"]
+    return tables(analyse(source, plan))["subgroups"].set_index("group")["verdict"]
 
 
 def test_subgroups_of_a_correct_model_seldom_raise_an_alarm():
@@ -19,13 +20,15 @@ def test_subgroups_of_a_correct_model_seldom_raise_an_alarm():
     for seed in range(300):
         source = extract(seed)
         for name, plan in PLANS.items():
-            alarms[name].append(verdicts(source, plan).isin([MORE, FEWER]).any())
+            alarms[name].append(verdicts(source, plan).isin([Level.MORE, Level.FEWER]).any())
     assert max(share(f"subgroup false alarm, {name}", hits) for name, hits in alarms.items()) <= ABOUT_1_IN_20
 
 
 @pytest.mark.parametrize(("name", "rows"), [("supplied", 9060), ("fitted", 30_000)])
 def test_a_group_with_doubled_risk_is_found(name, rows):
-    found = [verdicts(extract(seed, rows, annexe=2), PLANS[name])["annexe"] == MORE for seed in range(30)]
+    found = [
+        verdicts(extract(seed, rows, annexe=2), PLANS[name])["annexe"] == Level.MORE for seed in range(30)
+    ]
     assert share(f"doubled risk found, {name}", found) >= 0.8
 
 
@@ -42,7 +45,9 @@ def test_a_planted_shift_is_detected_measured_and_repaired(shift):
     detected, measured, repaired = [], [], []
     for seed in range(0, 80, 2):
         review = run_review(make_record(analyse(extract(seed), FITTED)), extract(seed + 1, shift=shift))
-        level = review.comparison.set_index("measure").loc["calibration_in_the_large"]
+        level = (
+            review_evidence(review).comparison_table().set_index("measure").loc["calibration_in_the_large"]
+        )
         # A stratified split all but forces the level, so the update is judged on a third extract.
         after = run_review(review.adopt("level"), extract(seed + 1000, shift=shift))
         detected.append(review.verdict == INVESTIGATE)

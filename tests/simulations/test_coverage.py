@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy.special import expit, ndtri
 
-from riskcore.decision.tally import tally_at
-from riskcore.evidence.calibration import level_and_slope
-from riskcore.evidence.discrimination import auc
-from tests.model.synthetic import sample
+from riskcore.core.calibration import fit_line, level_and_slope
+from riskcore.core.counts import count_at
+from riskcore.core.discrimination import auc
 from tests.simulations.populations import share
+from tests.synthetic import sample
 
 pytestmark = pytest.mark.slow
 RUNS, ROWS, RATIO, CENTRE, SPREAD = 3000, 3000, 40, -3.8, 1.25
@@ -30,11 +30,11 @@ def test_intervals_cover_the_truth_93_to_97_times_in_100(returning):
     covered = {name: [] for name in known}
     for seed in range(RUNS):
         rows = sample(ROWS, seed, returning=returning, centre=CENTRE, spread=SPREAD)
-        found = level_and_slope(rows) | {
+        found = level_and_slope(rows, fit_line(rows)) | {
             "auc": auc(rows),
-            "net_benefit": tally_at(rows, RATIO).net_benefit().at(0),
+            "net_benefit": count_at(rows, RATIO).net_benefit().at(0),
         }
-        found["avoided at 150"] = tally_at(rows, 150).avoided().at(0)
+        found["avoided at 150"] = count_at(rows, 150).admissions_avoided().at(0)
         for name, value in known.items():
             covered[name].append(found[name].lower <= value <= found[name].upper)
     coverage = {name: share(f"{name}, re-attendances {returning}", hits) for name, hits in covered.items()}

@@ -1,0 +1,129 @@
+"""What opens, restores or reviews a file. Each takes a Desk and returns a new one, with no Streamlit."""
+
+import datetime
+from contextlib import suppress
+from dataclasses import replace
+
+from pages.shared.desk import Desk, Papers, Pending, Sitting, demonstration
+from riskcore import CHEST_PAIN, Analysis, InputError, Meeting, Plan, Record, analyse, reproduce, run_review
+from riskcore.extract.cells import Extract
+from riskcore.extract.locate import narrow, share_found
+from riskcore.study.analysis import Progress, quiet
+
+SHARE_OF_COLUMNS_THAT_FITS = 0.6
+
+
+def _sitting(analysis: Analysis, plan: Plan, papers: Papers) -> Sitting:
+    """Without the columns that have no part to play."""
+    return Sitting(replace(analysis, extract=narrow(analysis.extract, analysis.plan)), plan, papers)
+
+
+def _opened(desk: Desk, analysis: Analysis, plan: Plan, papers: Papers | None = None) -> Desk:
+    """Papers follow their own extract. A new one starts with none, at the ratio that is on screen."""
+    sitting = _sitting(analysis, plan, Papers(Meeting(ratio=desk.meeting.ratio)))
+    set_aside = {**desk.set_aside, desk.own.subject: desk.own.papers}
+    own = set_aside.pop(sitting.subject, sitting.papers)
+    return Desk(replace(sitting, papers=papers or own), set_aside=set_aside, view=desk.view)
+
+
+def fit_afresh(desk: Desk, extract: Extract, plan: Plan, progress: Progress = quiet) -> Desk:
+    try:
+        return _opened(desk, analyse(extract, plan, progress=progress), plan)
+    except InputError as error:
+        return replace(desk, pending=Pending(extract, plan, error.problems))
+
+
+def _restored(desk: Desk, record: Record, extract: Extract, progress: Progress) -> Desk:
+    analysis = reproduce(record, extract, progress=progress)
+    return _opened(desk, analysis, record.plan, Papers(record.meeting, record.minutes, record))
+
+
+def take_extract(desk: Desk, extract: Extract, progress: Progress = quiet) -> Desk:
+    own, loaded = desk.own, desk.loaded_record
+    earlier = [papers for about, papers in desk.set_aside.items() if about.sha256 == extract.sha256]
+
+    def fits(plan: Plan) -> bool:
+        return any(share_found(sheet, plan) > SHARE_OF_COLUMNS_THAT_FITS for sheet in extract.sheets.values())
+
+    if loaded and loaded.sha256 == extract.sha256:
+        return _restored(desk, loaded, extract, progress)
+    if desk.next_plan and fits(desk.next_plan):
+        return fit_afresh(desk, extract, desk.next_plan, progress)
+    if earlier and (saved := earlier[-1].record):
+        return _opened(desk, reproduce(saved, extract, progress=progress), saved.plan)
+    if own.analysis.extract.synthetic and not (loaded and fits(loaded.plan)) and fits(CHEST_PAIN):
+        return fit_afresh(
+            desk, extract, CHEST_PAIN, progress
+        )  # nothing tried on the demonstration carries over
+    if own.subject.sha256 == extract.sha256:  # the way to get back the columns that were dropped
+        return replace(desk, pending=Pending(extract, own.plan, editing=True))
+    if loaded and fits(loaded.plan):
+        return replace(desk, pending=Pending(extract, loaded.plan, choosing=True, record=loaded))
+    if not own.analysis.extract.synthetic and fits(own.plan):
+        return replace(desk, pending=Pending(extract, own.plan, choosing=True))
+    if fits(CHEST_PAIN):
+        return fit_afresh(desk, extract, CHEST_PAIN, progress)
+    return replace(desk, pending=Pending(extract, editing=True))
+
+
+def take_plan(desk: Desk, plan: Plan, progress: Progress = quiet) -> Desk:
+    """It is used on the file that waits or is open, or else kept for the next."""
+    desk, extract = replace(desk, next_plan=plan), (desk.pending or desk.own.analysis).extract
+    return desk if extract.synthetic else fit_afresh(desk, extract, plan, progress)
+
+
+def take_record(desk: Desk, record: Record, progress: Progress = quiet) -> Desk:
+    """Restore its meeting if its file is at hand. Otherwise it waits, and the meeting stays as it is."""
+    for extract in [*desk.extracts, demonstration().analysis.extract]:
+        if extract.sha256 == record.sha256:
+            # If columns that its plan needs were dropped, the Record page asks for the file again.
+            with suppress(InputError):
+                return _restored(desk, record, extract, progress)
+    return replace(desk, loaded_record=record)
+
+
+def replan(desk: Desk, **changes: object) -> Desk:
+    """Change what needs no refit: the rules, or which score is model A."""
+    analysis, plan = desk.shown.analysis, desk.shown.plan
+    return desk.with_shown(
+        analysis=replace(analysis, plan=analysis.plan.but(**changes)), plan=plan.but(**changes)
+    )
+
+
+def saved(desk: Desk, record: Record) -> Desk:
+    """Note that this record was taken away, if its extract is still the open one."""
+    if (record.sha256, record.plan.outcome) != desk.own.subject:
+        return desk
+    return replace(desk, own=replace(desk.own, papers=desk.own.papers._replace(record=record)))
+
+
+def discard(desk: Desk) -> Desk:
+    return replace(desk, pending=None, to_review=None)
+
+
+def open_review(
+    desk: Desk,
+    record: Record,
+    extract: Extract,
+    answers: dict[str, str] | None = None,
+    extracted_on: datetime.date | None = None,
+    progress: Progress = quiet,
+) -> Desk:
+    try:
+        found = run_review(record, extract, answers=answers, extracted_on=extracted_on, progress=progress)
+    except InputError as error:
+        waiting = Pending(extract, record.plan.but(answers=answers or {}), error.problems, record=record)
+        return replace(desk, pending=None, to_review=waiting)
+    papers = Papers(record.meeting, record.minutes, record)
+    return replace(discard(desk), reviewed=_sitting(found.analysis, record.plan, papers))
+
+
+def close_review(desk: Desk) -> Desk:
+    return replace(desk, reviewed=None, to_review=None, loaded_record=None)
+
+
+def adopt(desk: Desk, remedy: str, progress: Progress = quiet) -> Desk:
+    """The updated model becomes the meeting, on the extract that was reviewed."""
+    if (review := desk.review) is None:
+        return desk
+    return _restored(desk, review.adopt(remedy), review.analysis.extract, progress)

@@ -1,0 +1,141 @@
+"""What a browser has open, as a value. An action makes a new Desk, and never changes the old one."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from riskcore import CHEST_PAIN, Analysis, Meeting, Minutes, Plan, Record, Review, analyse, make_record
+from riskcore.demo import demo_extract
+from riskcore.extract.cells import Extract
+from riskcore.spec.meeting import DEFAULT_SHIFT
+from riskcore.spec.problems import Problem
+from riskcore.study.findings.record import changed_since
+
+
+class Papers(NamedTuple):
+    """What the committee has said about one extract. `record` is the last that was saved or restored."""
+
+    meeting: Meeting = Meeting()
+    minutes: Minutes = Minutes()
+    record: Record | None = None
+
+
+class Subject(NamedTuple):
+    """What papers are about: one outcome in one file."""
+
+    sha256: str
+    outcome: str
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """An analysis together with its papers, so that neither can be replaced without the other.
+
+    plan: as it was stated, with the optional columns that this file lacks.
+    """
+
+    analysis: Analysis
+    plan: Plan
+    papers: Papers = Papers()
+    folds: pd.DataFrame | None = None
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.analysis.extract.sha256, self.plan.outcome)
+
+    def as_record(self) -> Record:
+        """The saved record while nothing has changed since, or else a new one."""
+        meeting, minutes, saved = self.papers
+        if saved and saved.minutes == minutes and not changed_since(saved, self.analysis, meeting):
+            return saved
+        replaces = saved.replaces if saved and self.analysis.frozen else None
+        return make_record(self.analysis, meeting, minutes, replaces=replaces)
+
+
+@cache
+def demonstration() -> Sitting:
+    """Synthetic, so every browser may share it."""
+    return Sitting(analyse(demo_extract()), CHEST_PAIN)
+
+
+@dataclass(frozen=True)
+class Pending:
+    """A file that waits for an answer. The analysis on screen stays until this one succeeds."""
+
+    extract: Extract
+    plan: Plan | None = None
+    problems: list[Problem] = field(default_factory=list)
+    choosing: bool = False
+    editing: bool = False
+    record: Record | None = None
+    draft: dict[str, Any] = field(default_factory=dict)
+    # Keeps its form from sharing any widget with an earlier one.
+    number: int = field(default_factory=time.monotonic_ns)
+
+
+class View(NamedTuple):
+    """How the figures are shown. None of it is recorded."""
+
+    show_b: bool = False
+    shift: float = DEFAULT_SHIFT
+    scale: str = "rows"
+
+
+@dataclass(frozen=True)
+class Desk:
+    """own: the meeting. reviewed: a signed record's model on a later extract, beside the meeting.
+
+    pending, to_review: a file that waits on the Data page, and one that waits on the Review page.
+    next_plan, loaded_record: they wait for their files, and touch nothing until then.
+    set_aside: the papers of extracts that were open earlier. They hold no rows.
+    """
+
+    own: Sitting = field(default_factory=demonstration)
+    reviewed: Sitting | None = None
+    pending: Pending | None = None
+    to_review: Pending | None = None
+    next_plan: Plan | None = None
+    loaded_record: Record | None = None
+    set_aside: Mapping[Subject, Papers] = field(default_factory=dict)
+    view: View = View()
+
+    @property
+    def shown(self) -> Sitting:
+        return self.reviewed or self.own
+
+    @property
+    def meeting(self) -> Meeting:
+        return self.shown.papers.meeting
+
+    @property
+    def review(self) -> Review | None:
+        if self.reviewed and self.reviewed.papers.record:
+            return Review(self.reviewed.papers.record, self.reviewed.analysis)
+        return None
+
+    @property
+    def extracts(self) -> set[Extract]:
+        sittings = [each.analysis for each in (self.own, self.reviewed) if each]
+        return {holder.extract for holder in (*sittings, self.pending, self.to_review) if holder}
+
+    @property
+    def has_upload(self) -> bool:
+        return any(not extract.synthetic for extract in self.extracts)
+
+    def with_shown(self, **changes: Any) -> "Desk":
+        changed = replace(self.shown, **changes)
+        return replace(self, reviewed=changed) if self.reviewed else replace(self, own=changed)
+
+    def with_meeting(self, **changes: Any) -> "Desk":
+        return self.with_shown(papers=self.shown.papers._replace(meeting=self.meeting.but(**changes)))
+
+    def with_minutes(self, **changes: Any) -> "Desk":
+        papers = self.own.papers._replace(minutes=self.own.papers.minutes.but(**changes))
+        return replace(self, own=replace(self.own, papers=papers))
+
+    def with_view(self, **changes: Any) -> "Desk":
+        return replace(self, view=self.view._replace(**changes))

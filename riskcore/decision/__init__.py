@@ -1,1 +1,0 @@
-"""What a rule does: counts at thresholds, net benefit, capacity and options."""

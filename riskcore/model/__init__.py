@@ -1,1 +1,0 @@
-"""Split the rows, fit on one side, and freeze what was learned."""

@@ -1,0 +1,70 @@
+"""A Document: headings, sentences, tables and charts, in order. A writer turns it into a file."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import Literal
+
+from riskcore.present import formats
+from riskcore.present.figure import Chart
+from riskcore.spec.plan import Wording
+
+
+class Marking(Enum):
+    """What every page of a copy says of itself: in a word, and in full."""
+
+    CIRCULATION = (
+        "Circulation copy",
+        "counts of 1 to 7 are hidden and the others rounded to 5, and rates come from those, so they can "
+        "differ a little from the screen. A dash rests on a hidden count.",
+    )
+    RESTRICTED = ("RESTRICTED", "this copy holds exact small counts. Do not forward it.")
+
+    def __init__(self, word: str, meaning: str) -> None:
+        self.word, self.in_full = word, f"{word}: {meaning}"
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+class Strong(str):
+    """A run of bold text."""
+
+
+class Paragraph:
+    """Runs of text, set one after another. `written` keeps the line breaks of what someone typed."""
+
+    def __init__(self, *runs: str, style: Literal["body", "lead", "small", "written"] = "body") -> None:
+        self.runs, self.style = runs, style
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: list[str]
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: formats.Table
+    dense: bool = False
+
+
+@dataclass(frozen=True)
+class Figures:
+    """The headline table of the Decision screen: a row for each role, filled from what the panel `said`."""
+
+    words: Wording
+    roles: list[str]
+    said: dict[str, str]
+
+
+Block = Heading | Paragraph | Bullets | Table | Figures | Chart
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    byline: Paragraph
+    marking: Marking
+    blocks: list[Block]

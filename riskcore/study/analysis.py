@@ -1,0 +1,112 @@
+"""`analyse`: the one entry that the pages, the command line and the papers all use."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from riskcore.core.estimate import Array
+from riskcore.extract.cells import Extract
+from riskcore.extract.clean import clean
+from riskcore.extract.cohort import Ledger
+from riskcore.extract.read import Readable, read_extract
+from riskcore.spec.chest_pain import CHEST_PAIN
+from riskcore.spec.model import Model
+from riskcore.spec.plan import Plan
+from riskcore.spec.problems import InputError
+from riskcore.study.fit import fit, recalibrate
+from riskcore.study.memo import Memo
+from riskcore.study.screen import screen_predictors, screen_reversal
+from riskcore.study.split import held_out
+
+Progress = Callable[[float, str], object]
+
+
+def quiet(_done: float, _doing: str) -> None:
+    """Report no progress."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Analysis:
+    """A cohort, the models, and the rows on which they are judged.
+
+    models: by the name of its score column, or under None for the model fitted on the predictors.
+    frozen: model A was learned from another file.
+    """
+
+    extract: Extract
+    plan: Plan
+    cohort: pd.DataFrame
+    ledger: Ledger
+    held_out: Array
+    models: dict[str | None, Model]
+    frozen: bool = False
+    memo: Memo = field(default_factory=Memo, init=False)
+
+    @property
+    def model(self) -> Model:
+        """Model A."""
+        return self.models[self.plan.primary_score]
+
+    @property
+    def training(self) -> pd.DataFrame:
+        return self.cohort[~self.held_out]
+
+    @cached_property
+    def judged(self) -> pd.DataFrame:
+        return self.cohort if self.held_out.all() else self.cohort[self.held_out]
+
+
+def _learns(plan: Plan) -> bool:
+    scores = [plan.column(name) for name in plan.scores]
+    return bool(plan.predictors) or any(s.scale == "points" or s.recalibrate != "none" for s in scores)
+
+
+def _learn(score: str | None, training: pd.DataFrame, plan: Plan) -> Model:
+    if score is None:
+        return fit(training, plan, plan.predictors)
+    spec = plan.column(score)
+    if spec.scale == "points":
+        model = fit(training, plan, [score], score)
+        screen_reversal(model, training, plan)
+        return model
+    if spec.recalibrate == "none":
+        return Model.supplied(score)
+    return recalibrate(Model.supplied(score), training, plan, slope=spec.recalibrate != "level")
+
+
+def analyse(
+    extract: Readable,
+    plan: Plan = CHEST_PAIN,
+    *,
+    model: Model | None = None,
+    frozen: bool = True,
+    progress: Progress = quiet,
+) -> Analysis:
+    """Read a DataFrame or a file by a plan, then clean, split and fit.
+
+    A given `model` is model A as it stands. It is `frozen` if it comes from another file, and then no
+    other model is learned. Raises an InputError with every problem and open question.
+    """
+    if not isinstance(extract, Extract):
+        progress(0.05, "Reading the file")
+        extract = read_extract(extract)
+    try:
+        progress(0.45, "Checking every row")
+        cohort, plan, ledger = clean(extract, plan)
+        models = {} if model is None else {plan.primary_score: model}
+        if models and frozen:
+            return Analysis(extract, plan, cohort, ledger, held_out(cohort, plan), models, frozen=True)
+        if not models:
+            screen_predictors(cohort, plan)
+        held = held_out(cohort, plan) if _learns(plan) or plan.split.held_out else np.ones(len(cohort), bool)
+        progress(0.7, "Fitting on the training rows")
+        training, wanted = cohort[~held], [None, *plan.scores] if plan.predictors else list(plan.scores)
+        models = {score: models.get(score) or _learn(score, training, plan) for score in wanted}
+        return Analysis(extract, plan, cohort, ledger, held, models)
+    except MemoryError:
+        raise InputError(
+            "The analysis does not fit in this machine's memory. Use fewer rows or predictors."
+        ) from None

@@ -1,0 +1,141 @@
+"""All that the papers and the terminal show of an analysis, gathered as aggregates."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from riskcore.core.accuracy import accuracy_measures
+from riskcore.core.counts import Counts
+from riskcore.core.decision import curve_table
+from riskcore.core.estimate import long_table
+from riskcore.spec.meeting import Meeting
+from riskcore.study import description, effects, performance, policy
+from riskcore.study.analysis import Analysis
+from riskcore.study.breakdown import Breakdown, Measures
+from riskcore.study.calibration import CalibrationPlot, bins_table, calibration_plot, smooth_curve
+from riskcore.study.findings.calibration import CalibrationFinding, calibration_finding
+from riskcore.study.findings.decision import Decision, decide
+from riskcore.study.findings.groups import GroupsFinding, groups_finding
+from riskcore.study.findings.model import ModelFinding, model_finding, sample_size_table
+from riskcore.study.findings.ranking import Accuracy, accuracy_finding
+from riskcore.study.remedies import compare_remedies
+from riskcore.study.source import Source, source_of
+from riskcore.study.strategies import Strategy, model_a, models, today
+from riskcore.study.subgroups import subgroups, subgroups_table
+from riskcore.study.sweep import counts_of, slider_ratios
+from riskcore.study.validation import decoys
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Each page's finding about model A, and the few tables that go beside them."""
+
+    source: Source
+    decision: Decision
+    calibration: CalibrationFinding
+    accuracy: Accuracy
+    groups: GroupsFinding
+    model: ModelFinding
+    options: Breakdown
+    markers: Breakdown
+    scores: Breakdown | None
+
+
+def _scores(analysis: Analysis, ratio: float) -> Breakdown | None:
+    return performance.compare(models(analysis), ratio) if len(analysis.models) > 1 else None
+
+
+def gather_answers(analysis: Analysis, meeting: Meeting, b: Strategy | None = None) -> Answers:
+    a, ratio = model_a(analysis), meeting.ratio
+    return Answers(
+        source=source_of(analysis),
+        decision=decide(analysis, meeting, b),
+        calibration=calibration_finding(a, ratio),
+        accuracy=accuracy_finding(a, ratio),
+        groups=groups_finding(analysis),
+        model=model_finding(analysis),
+        options=policy.options(a, meeting.options),
+        markers=policy.markers(analysis, ratio),
+        scores=_scores(analysis, ratio),
+    )
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The statistician's tables for one strategy. `curve` is at the slider's ratios, and the rest at one.
+
+    `restricted` holds the tables that cannot be rebuilt from rounded counts.
+    """
+
+    source: Source
+    curve: Counts
+    counts: Counts
+    mean_risk: float
+    measures: Measures
+    calibration: CalibrationPlot
+    subgroups: Breakdown
+    markers: Breakdown
+    today: Counts | None
+    event_rates: Breakdown
+    odds_ratios: pd.DataFrame
+    equation: pd.DataFrame
+    decoys: pd.DataFrame
+    scores: Breakdown | None
+    restricted: dict[str, pd.DataFrame]
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Every table that has a row, by name."""
+        accuracy = {name: value.at(0) for name, value in accuracy_measures(self.counts).items()}
+        changes = policy.against_today(self.today) if self.today else {}
+        (deciles,) = self.calibration.bins.values()
+        found = {
+            "flow": self.source.flow,
+            "decision_curve": curve_table(self.curve),
+            "measures": long_table(self.measures | accuracy),
+            "deciles": bins_table(deciles),
+            "subgroups": subgroups_table(self.subgroups),
+            "markers": policy.markers_table(self.markers),
+            "current_practice": long_table({name: value.at(0) for name, value in changes.items()}),
+            "event_rates": description.event_rates_table(self.event_rates),
+            "odds_ratios": self.odds_ratios,
+            "equation": self.equation,
+            "decoys": self.decoys,
+        }
+        if self.scores:
+            found["scores"] = performance.comparison_table(self.scores)
+        return {name: table for name, table in (found | self.restricted).items() if len(table)}
+
+
+def _restricted_tables(analysis: Analysis, strategy: Strategy, ratio: float) -> dict[str, pd.DataFrame]:
+    found = {
+        "smooth_calibration": smooth_curve(strategy),
+        "ranking_curves": performance.ranking_curves(strategy),
+        "characteristics": description.characteristics(analysis),
+        "missing_values": description.gaps(analysis),
+        "sample_size": sample_size_table(model_finding(analysis).goals),
+        "chance_of_being_best": pd.DataFrame([performance.chances(strategy, ratio)]),
+    }
+    if analysis.model.training is None:
+        found["recalibration"] = performance.comparison_table(compare_remedies(analysis, ratio))
+    return found
+
+
+def gather_evidence(analysis: Analysis, strategy: Strategy, ratio: float) -> Evidence:
+    practice = today(analysis)
+    return Evidence(
+        source=source_of(analysis),
+        curve=counts_of(strategy, slider_ratios(ratio), None),
+        counts=counts_of(strategy, ratio),
+        mean_risk=float(strategy.sample.risk.mean()),
+        measures=performance.measures(strategy),
+        calibration=calibration_plot([strategy], ratio),
+        subgroups=subgroups(analysis, strategy, ratio),
+        markers=policy.markers(analysis, ratio),
+        today=counts_of(practice, ratio, model_a(analysis)) if practice else None,
+        event_rates=description.event_rates(analysis),
+        odds_ratios=effects.odds_ratios(analysis),
+        equation=effects.equation(analysis.model),
+        decoys=decoys(analysis),
+        scores=_scores(analysis, ratio),
+        restricted=_restricted_tables(analysis, strategy, ratio),
+    )

@@ -1,0 +1,33 @@
+"""How well does the score rank, and what does it catch at the chosen threshold and at the customary one?"""
+
+from dataclasses import dataclass
+
+from riskcore.core.counts import Counts
+from riskcore.core.estimate import Estimate
+from riskcore.study.performance import auc
+from riskcore.study.strategies import Strategy
+from riskcore.study.sweep import counts_of
+
+CUSTOMARY_RATIO = 1.0  # a threshold of 50%
+
+
+@dataclass(frozen=True)
+class Ranking:
+    auc: Estimate
+    looks_reversed: bool
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    ranking: Ranking
+    chosen: Counts
+    customary: Counts
+
+
+def ranking(strategy: Strategy) -> Ranking:
+    area = auc(strategy)
+    return Ranking(area, bool(area.estimate < 0.5))
+
+
+def accuracy_finding(strategy: Strategy, ratio: float) -> Accuracy:
+    return Accuracy(ranking(strategy), counts_of(strategy, ratio), counts_of(strategy, CUSTOMARY_RATIO))

@@ -1,0 +1,54 @@
+"""The groups into which a column divides the rows. They always sum to the total."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from riskcore.core.estimate import Array
+from riskcore.extract.cohort import as_numbers, levels
+from riskcore.spec.plan import Column, Plan
+
+
+class Group(NamedTuple):
+    column: str
+    group: str
+
+
+EVERYONE = Group("", "Everyone")
+
+
+def _band_names(edges: tuple[float, ...], whole_numbers: bool) -> list[str]:
+    def between(low: float, high: float) -> str:
+        if not (whole_numbers and all(edge == round(edge) for edge in edges)):
+            return f"{low:g} to under {high:g}"
+        return f"{low:g}–{high - 1:g}" if high - low > 1 else f"{low:g}"
+
+    return [f"under {edges[0]:g}", *(between(low, high) for low, high in pairwise(edges)), f"{edges[-1]:g}+"]
+
+
+def divide(column: pd.Series, spec: Column) -> dict[str, Array]:
+    """The rows of each group that has any. Missing values are a group of their own."""
+    numbers = as_numbers(column)
+    known = ~np.isnan(numbers)
+    if spec.kind != "number":
+        names, position = list(levels(column) or ("no", "yes")), numbers
+    elif spec.bands:
+        names = _band_names(spec.bands, bool((numbers == numbers.round())[known].all()))
+        position = np.searchsorted(spec.bands, numbers, "right")
+    else:
+        names, position = ["recorded"], np.zeros(len(known))
+    names.append(spec.missing_label if spec.missing_label not in names else "(blank)")
+    position = np.where(known, position, len(names) - 1).astype(np.int16)
+    return {names[at]: position == at for at in np.flatnonzero(np.bincount(position))}
+
+
+def groups(rows: pd.DataFrame, plan: Plan) -> Iterator[tuple[Group, Array]]:
+    """Everyone, then each group of every predictor and subgroup that divides the rows, with its mask."""
+    yield EVERYONE, np.ones(len(rows), bool)
+    for name in dict.fromkeys([*plan.predictors, *plan.subgroups]):
+        found = divide(rows[name], plan.column(name))
+        if len(found) > 1:
+            yield from ((Group(name, group), mask) for group, mask in found.items())

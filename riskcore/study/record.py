@@ -1,0 +1,119 @@
+"""Make the record of a decision, and restore the analysis behind one."""
+
+import datetime
+from importlib.metadata import version
+
+import numpy as np
+
+from riskcore.core.counts import ADMITTED, EVENT, Counts
+from riskcore.core.decision import count_columns
+from riskcore.core.estimate import Estimate, estimate_in
+from riskcore.extract.read import Readable, read_extract
+from riskcore.spec.meeting import Meeting
+from riskcore.spec.problems import InputError
+from riskcore.spec.record import GroupPromise, Interval, Minutes, Promise, Record
+from riskcore.study.analysis import Analysis, Progress, analyse, quiet
+from riskcore.study.breakdown import Measures
+from riskcore.study.inputs import profiles
+from riskcore.study.memo import remembered
+from riskcore.study.performance import headline
+from riskcore.study.strategies import model_a
+from riskcore.study.subgroups import subgroups, subgroups_table
+from riskcore.study.sweep import counts_of
+
+LIBRARIES = ["riskcore", "numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "firthmodels"]
+WATCHED = [
+    "admission_rate", "events_among_sent_home", "oe_ratio", "calibration_in_the_large", "calibration_slope",
+    "auc", "net_benefit",
+]  # fmt: skip
+GROUP_MEASURES = ["events_among_sent_home", "oe_ratio", "auc", "net_benefit"]
+
+
+def software() -> dict[str, str]:
+    return {name: version(name) for name in LIBRARIES}
+
+
+def _interval(value: Estimate) -> Interval:
+    estimate, lower, upper = (float(part) if np.isfinite(part) else None for part in value[:3])
+    return Interval(estimate=estimate, lower=lower, upper=upper)
+
+
+def promised_measures(promise: Promise | GroupPromise) -> Measures:
+    return {
+        name: Estimate(*np.array([each.estimate, each.lower, each.upper], float))
+        for name, each in promise.measures.items()
+    }
+
+
+def counted_measures(counts: Counts) -> Measures:
+    """The watched measures that follow from one line of counts alone."""
+    return {
+        "admission_rate": counts.rate(ADMITTED).at(0),
+        "events_among_sent_home": counts.rate(EVENT, ~ADMITTED).at(0),
+        "net_benefit": counts.net_benefit().at(0),
+    }
+
+
+def watched(counts: Counts, measures: Measures) -> Measures:
+    """The measures that a record promises and a review checks."""
+    found = counted_measures(counts) | measures
+    return {name: found[name] for name in WATCHED}
+
+
+@remembered
+def promise(analysis: Analysis, ratio: float) -> Promise:
+    a = model_a(analysis)
+    counts = counts_of(a, ratio)
+    totals = count_columns(counts, "n", "events", "admitted", "caught", "missed")
+    return Promise(
+        counts={name: int(count[0]) for name, count in totals.items()},
+        measures={name: _interval(value) for name, value in watched(counts, headline(a)).items()},
+        groups=tuple(
+            GroupPromise(
+                column=row["column"],
+                group=row["group"],
+                measures={name: _interval(estimate_in(row, name)) for name in GROUP_MEASURES},
+                counts={name: int(row[name]) for name in ("n", "events", "admitted", "missed")},
+            )
+            for row in subgroups_table(subgroups(analysis, a, ratio)).to_dict("records")
+        ),
+    )
+
+
+def make_record(
+    analysis: Analysis,
+    meeting: Meeting | None = None,
+    minutes: Minutes | None = None,
+    *,
+    replaces: str | None = None,
+) -> Record:
+    """Freeze model A with the meeting's ratio and limits, the minutes, and the figures that it promises.
+
+    `replaces` is the reference of an earlier record. Model B is a simulation, and is never recorded.
+    """
+    plan, meeting = analysis.plan, meeting or Meeting()
+    dates = analysis.cohort[plan.date].dropna() if plan.date else None
+    record = Record(
+        created=datetime.date.today(),
+        replaces=replaces,
+        software=software(),
+        sha256=analysis.extract.sha256,
+        synthetic=analysis.extract.synthetic,
+        last_date=None if dates is None or dates.empty else dates.max().date(),
+        plan=plan,
+        model=analysis.model,
+        frozen=analysis.frozen,
+        meeting=meeting,
+        minutes=minutes or Minutes(),
+        promised=promise(analysis, meeting.ratio),
+        inputs=profiles(analysis),
+    )
+    return record.model_copy(deep=True)  # it shares no dictionary with the analysis
+
+
+def reproduce(record: Record, extract: Readable, *, progress: Progress = quiet) -> Analysis:
+    """The analysis behind a record, from the same file. Model A is the record's own, and is not refitted."""
+    extract = read_extract(extract)
+    if extract.sha256 != record.sha256:
+        raise InputError("This is not the file that the record was made from. To check new data, use Review.")
+    return analyse(extract, record.plan, model=record.model, frozen=record.frozen, progress=progress)

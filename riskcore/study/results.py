@@ -1,0 +1,101 @@
+"""An analysis or a review as plain data: the Python API, and what `--json` prints."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from riskcore.core.calibration import ratio_applied
+from riskcore.core.counts import ADMITTED, EVENT, threshold_at
+from riskcore.core.decision import count_columns
+from riskcore.core.estimate import Estimate
+from riskcore.spec.meeting import DEFAULT_RATIO, DEFAULT_SHIFT, checked_ratio
+from riskcore.study.analysis import Analysis
+from riskcore.study.evidence import gather_evidence
+from riskcore.study.inputs import drift_table
+from riskcore.study.performance import calibration_line, comparison_table, headline
+from riskcore.study.predict import value_at_risk
+from riskcore.study.review import Review
+from riskcore.study.review_evidence import review_evidence
+from riskcore.study.source import Origin, source_of
+from riskcore.study.strategies import Strategy, model_a, model_b
+from riskcore.study.sweep import counts_of
+
+
+def plain(value: Any) -> Any:
+    """As strict JSON holds it: what cannot be estimated is null."""
+    if isinstance(value, Estimate):
+        value = {key: part for key, part in value._asdict().items() if key != "reason" or part}
+    if isinstance(value, pd.DataFrame):
+        value = value.to_dict("records")
+    if isinstance(value, np.ndarray | np.generic | pd.Series):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: plain(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(part) for part in value]
+    return None if isinstance(value, float) and not np.isfinite(value) else value
+
+
+def _figures(strategy: Strategy, ratio: float) -> dict[str, Any]:
+    counts, measures = counts_of(strategy, ratio), headline(strategy)
+    decision = {
+        "ratio": ratio,
+        "threshold": threshold_at(ratio),
+        **{name: count[0] for name, count in count_columns(counts, "admitted", "caught", "missed").items()},
+        "net_benefit": counts.net_benefit().at(0),
+        "events_among_sent_home": counts.rate(EVENT, ~ADMITTED).at(0),
+    }
+    return {**measures, "brier": measures["brier"].estimate, "decision": decision}
+
+
+def summary(
+    analysis: Analysis, ratio: float = DEFAULT_RATIO, *, shift: float | None = DEFAULT_SHIFT
+) -> dict[str, Any]:
+    """The headline figures at a cost ratio, as strict JSON holds them.
+
+    Returns the keys rows, evaluation, model_a and model_b; docs/interfaces.md has their contents.
+    `shift` is model B's, in log-odds. With None there is no model B.
+    """
+    source, a = source_of(analysis), model_a(analysis)
+    figures = {"model_a": _figures(a, checked_ratio(ratio))}
+    decision = figures["model_a"]["decision"]
+    decision["ratio_applied"] = ratio_applied(calibration_line(a), np.array([ratio])).at(0)
+    if source.origin is Origin.POINTS:
+        decision["threshold_in_points"] = value_at_risk(analysis.model, threshold_at(ratio))
+    if shift is not None:
+        figures["model_b"] = _figures(model_b(analysis, shift) if shift else a, ratio)
+    rows = {
+        "read": analysis.ledger.rows_read,
+        "analysed": len(analysis.cohort),
+        "left_out": [step._asdict() for step in analysis.ledger.steps],
+    }
+    return plain({"rows": rows, "evaluation": {"n": source.n, "events": source.events}, **figures})
+
+
+def tables(
+    analysis: Analysis, ratio: float = DEFAULT_RATIO, *, shift: float = 0.0
+) -> dict[str, pd.DataFrame]:
+    """Every table of evidence that applies at a cost ratio: for model A or, with a `shift`, for model B.
+
+    Returns DataFrames by name, which are the caller's to change; docs/interfaces.md lists their columns.
+    """
+    strategy = model_b(analysis, shift) if shift else model_a(analysis)
+    return gather_evidence(analysis, strategy, checked_ratio(ratio)).tables()
+
+
+def review_summary(review: Review) -> dict[str, Any]:
+    """The summary of the frozen model on the new rows, with the review's verdict and tables."""
+    found = review_evidence(review)
+    extra = {
+        "verdict": found.finding.verdict,
+        "triggered": found.finding.triggered,
+        "same_file": found.finding.same_file,
+        "record": review.record.reference,
+        "inputs": drift_table(found.inputs),
+        "promised_and_observed": found.comparison_table(),
+        "subgroups": found.groups_table(),
+        "months": found.months_table(),
+        "remedies": comparison_table(found.remedies),
+    }
+    return summary(review.analysis, review.record.meeting.ratio, shift=None) | plain(extra)

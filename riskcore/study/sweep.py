@@ -1,0 +1,106 @@
+"""Every strategy, counted at every position of the slider."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from riskcore.core.calibration import ratio_applied
+from riskcore.core.counts import Counts, count_at, threshold_at
+from riskcore.core.estimate import Array, Estimate
+from riskcore.extract.cohort import as_numbers
+from riskcore.study.analysis import Analysis
+from riskcore.study.memo import remembered
+from riskcore.study.performance import calibration_line
+from riskcore.study.predict import value_at_risk
+from riskcore.study.roles import Label, Role
+from riskcore.study.strategies import Strategy, model_a, strategies
+
+# Round numbers, never more than 5% apart, so that the slider feels continuous and stops on 40.
+_DECADE = np.r_[100:200:5, 200:500:10, 500:1000:20]
+SLIDER_RATIOS = np.r_[_DECADE / 100, _DECADE / 10, _DECADE[:51]]
+
+
+def slider_ratios(typed: float) -> tuple[float, ...]:
+    """The slider's own ratios, and one more if the ratio that was typed is not among them."""
+    return tuple(np.union1d(SLIDER_RATIOS, typed).tolist())
+
+
+@remembered
+def counts_of(strategy: Strategy, ratios: float | tuple[float, ...], other: Strategy | None = None) -> Counts:
+    """A strategy at one ratio or at several, beside another if given, on the rows where it is known."""
+    sample, other_risk = strategy.sample, other.sample.effective_risk if other else None
+    if not (known := ~np.isnan(sample.risk)).all():
+        sample, other_risk = sample.take(known), None if other_risk is None else other_risk[known]
+    return count_at(sample, ratios, other_risk)
+
+
+class CutOffs(NamedTuple):
+    """Each ratio's threshold in a score's own points, and whether higher points mean a higher risk."""
+
+    points: Array
+    rising: bool
+
+
+class Applied(NamedTuple):
+    """The ratio that model A really applies, and its counts beside those of a calibrated copy of it."""
+
+    ratio: Estimate
+    counts: Counts
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """`counts` has one line for each ratio. Every strategy but model A has A as its other strategy."""
+
+    ratios: Array
+    counts: dict[Label, Counts]
+    mean_risk: dict[Label, float]
+    cut_offs: CutOffs | None
+    applied: Applied | None
+
+    def label(self, role: Role) -> Label | None:
+        return next((label for label in self.counts if label.role == role), None)
+
+    def of(self, role: Role) -> Counts | None:
+        return self.counts[label] if (label := self.label(role)) else None
+
+    @property
+    def a(self) -> Counts:
+        return next(iter(self.counts.values()))
+
+
+def cut_offs(analysis: Analysis, ratios: Array) -> CutOffs | None:
+    """None unless model A is a points score."""
+    score, model = analysis.plan.primary_score, analysis.model
+    if score is None or (points := value_at_risk(model, threshold_at(ratios))) is None:
+        return None
+    rising = model.terms[0].coefficient > 0
+    if (as_numbers(analysis.cohort[score]) % 1 == 0).all():
+        points = np.ceil(points) if rising else np.floor(points)
+    return CutOffs(points, rising)
+
+
+@remembered
+def _applied(a: Strategy, ratios: tuple[float, ...]) -> Applied | None:
+    line = calibration_line(a)
+    if line is None or line.coefficients[1] <= 0:
+        return None
+    calibrated = a.sample.recalibrated(*line.coefficients)
+    return Applied(
+        ratio_applied(line, np.array(ratios)), count_at(a.sample, ratios, calibrated.effective_risk)
+    )
+
+
+@remembered
+def sweep(analysis: Analysis, ratios: tuple[float, ...], b: Strategy | None = None) -> Sweep:
+    a, listed = model_a(analysis), strategies(analysis, b)
+    # Only a model from elsewhere can be far off, so only its error is priced.
+    from_elsewhere = analysis.frozen or analysis.model.training is None
+    return Sweep(
+        ratios=np.array(ratios),
+        counts={each.label: counts_of(each, ratios, None if each.label == a.label else a) for each in listed},
+        mean_risk={each.label: float(each.sample.risk.mean()) for each in listed},
+        cut_offs=cut_offs(analysis, np.array(ratios)),
+        applied=_applied(a, ratios) if from_elsewhere else None,
+    )

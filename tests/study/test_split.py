@@ -1,0 +1,68 @@
+import hashlib
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from sklearn.model_selection import train_test_split
+
+from riskcore import CHEST_PAIN, Condition, InputError, Split, analyse
+from riskcore.demo import demo_extract
+from riskcore.extract.cohort import positions
+from tests.synthetic import analysed, cohort
+
+
+@pytest.fixture
+def frame():
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(1500) % 300, "D")
+    return cohort().assign(id=[f"P{row // 3 if row < 600 else row}" for row in range(1500)], day=days)
+
+
+def held(frame, **changes):
+    return frame.iloc[positions(analysed(frame, **changes).judged)]
+
+
+def test_a_patient_stays_on_one_side_and_events_are_shared_evenly(frame):
+    rows = held(frame, id="id")
+    assert not frame.drop(rows.index)["id"].isin(rows["id"]).any()
+    for outcome in (0, 1):
+        inside, total = ((part.groupby("id")["y"].max() == outcome).sum() for part in (rows, frame))
+        assert inside == approx(0.35 * total, abs=0.5)
+
+
+@pytest.mark.parametrize("patient", ["id", None])
+def test_sorting_the_file_changes_nothing_and_the_seed_does(frame, patient):
+    def values(rows, **changes):
+        return sorted(held(rows, id=patient, **changes)[["y", "x", "marker", "site"]].to_numpy().tolist())
+
+    assert values(frame.sample(frac=1, random_state=0)) == values(frame)
+    assert values(frame, split=Split(seed=8)) != values(frame)
+
+
+def test_file_order_is_scikit_learns_split(frame):
+    _, test = train_test_split(frame, test_size=0.3, random_state=42, stratify=frame["y"])
+    assert set(held(frame, split=Split(method="file-order", share=0.3, seed=42)).index) == set(test.index)
+
+
+def test_a_split_by_date_holds_out_the_latest_whole_days(frame):
+    rows = held(frame, date="day", split=Split(method="date"))
+    assert rows["day"].min() > frame.drop(rows.index)["day"].max()
+    assert len(rows) == approx(0.35 * len(frame), abs=5)
+    with pytest.raises(InputError, match="needs a date column"):
+        held(frame, split=Split(method="date"))
+
+
+def test_a_split_by_column_holds_out_the_rows_it_names(frame):
+    def by_site(site):
+        return held(frame, split=Split(method="column", held_out=Condition(column="site", values=[site])))
+
+    assert set(by_site("west").index) == set(frame.index[frame["site"] == "west"])
+    with pytest.raises(InputError, match="holds out no row"):
+        by_site("east")
+
+
+@pytest.mark.parametrize(("patient", "digest"), [("patient_id", "1ff3bb117db9"), (None, "914baf6d0712")])
+def test_the_patient_split_holds_out_the_rows_that_the_first_release_did(patient, digest):
+    """Signed records rest on these rows. Never rewrite the digests."""
+    rows = np.sort(positions(analyse(demo_extract(), CHEST_PAIN.but(id=patient)).judged))
+    assert hashlib.sha256(rows.astype("<i8").tobytes()).hexdigest().startswith(digest)

@@ -1,0 +1,102 @@
+import io
+import json
+import re
+
+import openpyxl
+import pytest
+
+import riskcore
+from riskcore import CHEST_PAIN, Meeting, Minutes, analyse, make_record, run_review
+from riskcore.demo import demo_extract, demo_table
+from riskcore.pack import report_files, review_report
+from riskcore.present.source import notes_table, problem_list
+from riskcore.spec.problems import Problem
+from riskcore.study.disclosure import circulated_answers
+from riskcore.study.evidence import gather_answers
+
+AWKWARD = ["=1+1", "<b>x</b>", "![a](b)", "</script><script>x"]
+COUNTS = {"n", "rows", "events", "admitted", "caught", "missed", "unnecessary", "safe"}
+
+
+def written(analysis, restricted, **record):
+    files = report_files(analysis, make_record(analysis, **record), restricted)
+    return {name: write() for name, write in files.items()}
+
+
+def page(document):
+    return document.decode().split("</main>")[0]
+
+
+def sheets(content):
+    return {sheet.title: list(sheet.iter_rows()) for sheet in openpyxl.load_workbook(io.BytesIO(content))}
+
+
+def test_no_identifier_in_any_output(demo):
+    files = written(demo, True) | {
+        "review": review_report(run_review(make_record(demo), demo_extract(later=True)), True)
+    }
+    files["tables.xlsx"] = str(
+        [[c.value for c in row] for rows in sheets(files["tables.xlsx"]).values() for row in rows]
+    ).encode()
+    assert len(files) == 5
+    for name, content in files.items():
+        assert not re.search(rb"SYN\d{8}", content), name
+
+
+def test_circulation_copies_hide_small_counts_and_round_the_rest(demo):
+    meeting = Meeting(ratio=110).pin("Cautious")
+    assert 1 <= riskcore.summary(demo, 110)["model_a"]["decision"]["missed"] <= 7
+    files = written(demo, False, meeting=meeting)
+    assert "record.json" not in files
+    for name in ("brief.html", "technical-report.html"):
+        text = page(files[name])
+        assert "Circulation copy" in text
+        assert re.search(r'"a" data-figure="missed">(.*?)<', text)[1] == "hidden"
+        assert re.search(r'"a" data-figure="home">(.*?)<', text)[1] == "–"
+        assert not re.search(r"8,938|5,813|>nan<|\bnan\b", text)
+    checked = [
+        cell.value
+        for header, *rows in sheets(files["tables.xlsx"]).values()
+        for row in rows
+        for title, cell in zip(header, row, strict=True)
+        if title.value in COUNTS and cell.value is not None
+    ]
+    assert len(checked) > 500
+    assert all(count % 5 == 0 and count != 5 for count in checked)
+
+
+def test_restricted_copies_are_marked_and_the_record_is_never_model_b(demo):
+    files = written(demo, True)
+    assert "RESTRICTED" in page(files["brief.html"])
+    record = json.loads(files["record.json"])
+    assert (record["marking"], record["model"]["shift"]) == ("restricted", 0)
+    assert record["sha256"] in page(files["technical-report.html"])
+
+
+@pytest.mark.parametrize("text", AWKWARD)
+def test_users_text_stays_text(text):
+    rows = demo_table(3000).to_pandas()
+    rows[text] = rows.sex.map({"Male": text, "Female": "other"})
+    plan = CHEST_PAIN.but(name=text, subgroups=[text], wording={"event": text})
+    analysis = analyse(rows.to_csv(index=False).encode(), plan)
+    files = written(analysis, True, meeting=Meeting().pin(text), minutes=Minutes(reasons=text, names=text))
+    for name in ("brief.html", "technical-report.html"):
+        assert not re.search("<b>x|<script>x|<img", page(files[name]))
+    cells = [cell for rows in sheets(files["tables.xlsx"]).values() for row in rows for cell in row]
+    assert sum(cell.value == text for cell in cells) >= 5
+    assert not any(cell.data_type == "f" for cell in cells)
+
+
+def test_the_problem_list_holds_no_formula():
+    assert "'=1+1,Fix it.,4 9,2" in problem_list([Problem("Fix it.", "=1+1", (4, 9))]).decode()
+
+
+def test_the_ledgers_notes_carry_no_count_in_their_words():
+    rows = demo_table(3000).to_pandas()
+    rows.loc[:2, "sex"] = "X"
+    notes = notes_table(circulated_answers(gather_answers(analyse(rows), Meeting())).source)
+    assert {
+        "Column": "Sex",
+        "What was found": "Neither Female nor Male, read as missing (“X”)",
+        "Rows": "hidden",
+    } in notes
