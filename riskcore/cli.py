@@ -106,7 +106,9 @@ def plan_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--missing", type=click.Choice(["keep", "exclude"]), help="Rows with a missing predictor."
         ),
-        click.option("--split", help="patient, file-order, date, or COLUMN=VALUE to hold those rows out."),
+        click.option(
+            "--split", help="every-row, patient, file-order, date, or COLUMN=VALUE to hold those rows out."
+        ),
         click.option("--test-share", type=float, help="The share held out.  [default: 0.35]"),
         click.option("--seed", type=int, help="Of the split.  [default: 7]"),
         click.option("--ratio", type=float, default=DEFAULT_RATIO, show_default=True, help="The cost ratio."),
@@ -145,6 +147,8 @@ def _plan(given: dict[str, Any]) -> Plan:
         column, equals, values = given["split"].partition("=")
         held_out = {"column": column, "values": values.split(",")} if equals else None
         split |= {"method": "column" if equals else column, "held_out": held_out}
+    elif "share" in split and plan.split.method in ("automatic", "every-row"):
+        split["method"] = "patient"  # only a hold-out has a share
     return plan.but(
         id=given["identifier"] or plan.id,
         date=given["date"] or plan.date,

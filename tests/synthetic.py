@@ -11,8 +11,10 @@ from riskcore.study.disclosure import circulated_evidence
 from riskcore.study.evidence import gather_evidence
 from riskcore.study.strategies import model_a, model_b
 
-FITTED_PLAN = Plan(outcome="y", predictors=("x", "marker", "site"))
-SUPPLIED_PLAN = Plan(outcome="y", scores=("risk",), columns={"risk": {"scale": "probability"}})
+FITTED_PLAN = Plan(outcome="y", predictors=("x", "marker", "site"), split={"method": "patient"})
+SUPPLIED_PLAN = Plan(
+    outcome="y", scores=("risk",), columns={"risk": {"scale": "probability"}}, split={"method": "patient"}
+)
 
 
 def extract_of(frame):

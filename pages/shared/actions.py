@@ -28,7 +28,8 @@ def _opened(desk: Desk, analysis: Analysis, plan: Plan, papers: Papers | None = 
 
 def fit_afresh(desk: Desk, extract: Extract, plan: Plan, progress: Progress = quiet) -> Desk:
     try:
-        return _opened(desk, analyse(extract, plan, progress=progress), plan)
+        analysis = analyse(extract, plan, progress=progress)
+        return _opened(desk, analysis, plan.but(split=analysis.plan.split))
     except InputError as error:
         return replace(desk, pending=Pending(extract, plan, error.problems))
 

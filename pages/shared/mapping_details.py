@@ -12,12 +12,14 @@ from riskcore import Column, Condition, InputError, Split
 from riskcore.extract.cells import Sheet
 from riskcore.extract.labels import choices, infer_kind
 from riskcore.spec.plan import ACTIONS, Wording
+from riskcore.study.split import settled
 
 SPLITS = {
-    "patient": "At random, by patient",
+    "every-row": "Every row, in ten folds of patients",
+    "patient": "A random share of the patients",
     "date": "The latest dates",
     "column": "A site or region",
-    "file-order": "At random, in file order",
+    "file-order": "A random share, in file order",
 }
 
 
@@ -102,12 +104,18 @@ def column_settings(sheet: Sheet, specs: dict[str, Column], key: str) -> dict[st
 
 
 def split_settings(sheet: Sheet, start: dict[str, Any], key: str) -> dict[str, Any]:
-    split, held_out = start.get("split", Split()), None
+    split, held_out = settled(start.get("split", Split(method="automatic")), len(sheet.rows)), None
     with st.container(horizontal=True):
         index = list(SPLITS).index(split.method) if split.method in SPLITS else 0
-        method = st.selectbox("Rows held out", SPLITS, index, SPLITS.__getitem__, key=f"{key}-split")
+        method = st.selectbox("Rows judged", SPLITS, index, SPLITS.__getitem__, key=f"{key}-split")
         share = st.number_input(
-            "Share held out", 0.01, 0.99, min(max(split.share, 0.01), 0.99), 0.05, key=f"{key}-share"
+            "Share held out",
+            0.01,
+            0.99,
+            min(max(split.share, 0.01), 0.99),
+            0.05,
+            key=f"{key}-share",
+            disabled=method == "every-row",
         )
         seed = st.number_input("Seed", 0, 2**32 - 1, split.seed, key=f"{key}-seed")
         days = st.number_input(

@@ -1,6 +1,6 @@
 """The built-in plan. Apart from the demo generator, no other code knows these columns."""
 
-from riskcore.spec.plan import Column, Plan, Wording
+from riskcore.spec.plan import Column, Plan, Split, Wording
 
 _PREDICTORS = {
     "age": Column(
@@ -41,5 +41,6 @@ CHEST_PAIN = Plan(
     # Two real attendances do not share an id, vital signs and a troponin, whatever else the file holds.
     copies="plan columns",
     follow_up_days=30,
+    split=Split(method="patient"),
     wording=Wording(event="major cardiac event", events="major cardiac events"),
 )

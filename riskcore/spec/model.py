@@ -30,7 +30,10 @@ class Training(Data):
 
 
 class Model(Data):
-    """logit(risk) = shift + slope * (intercept + the sum of the terms)."""
+    """logit(risk) = shift + slope * (intercept + the sum of the terms).
+
+    folds: where every row was judged, the same model fitted without each fold in turn.
+    """
 
     name: str
     intercept: float = 0.0
@@ -39,6 +42,7 @@ class Model(Data):
     shift: float = 0.0
     slope: float = 1.0
     training: Training | None = None
+    folds: tuple["Model", ...] = ()
 
     @classmethod
     def supplied(cls, column: str) -> "Model":

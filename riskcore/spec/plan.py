@@ -3,7 +3,7 @@
 import datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, model_validator
 
 from riskcore.spec.data import Data
 
@@ -49,7 +49,9 @@ class Condition(Data):
 
 
 class Split(Data):
-    method: Literal["patient", "file-order", "date", "column", "none"] = "patient"
+    """`automatic` leaves the method to the size of the extract. An analysis's plan states the one it used."""
+
+    method: Literal["automatic", "every-row", "patient", "file-order", "date", "column", "none"] = "patient"
     share: float = Field(default=0.35, gt=0, lt=1)
     seed: int = Field(default=7, ge=0, lt=2**32)
     held_out: Condition | None = None
@@ -89,7 +91,7 @@ ACTIONS = {
 class Plan(Data):
     """Columns are named by role; `columns` says how each is read. docs/plan.md has the format."""
 
-    version: Literal[1] = 1
+    version: Literal[2] = 2
     name: str = "Risk analysis"
     outcome: str
     predictors: tuple[str, ...] = ()
@@ -108,9 +110,17 @@ class Plan(Data):
     follow_up_days: int = Field(default=0, ge=0, le=36_500)
     extracted_on: datetime.date | None = None
     after: datetime.date | None = None
-    split: Split = Split()
+    split: Split = Split(method="automatic")
     wording: Wording = Wording()
     answers: dict[str, str] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgraded(cls, fields: Any, info: ValidationInfo) -> Any:
+        """Format 1 keeps its meaning. A file that states no version was written for it."""
+        if isinstance(fields, dict) and fields.get("version", 1 if info.mode == "json" else 2) == 1:
+            return {"split": {"method": "patient"}, **fields, "version": 2}
+        return fields
 
     @model_validator(mode="after")
     def _roles_are_distinct(self) -> Self:

@@ -2,9 +2,10 @@
 
 import datetime
 import hashlib
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
+from pydantic_core import to_json
 
 from riskcore.spec.data import Data
 from riskcore.spec.meeting import Meeting
@@ -69,7 +70,7 @@ class Profile(Data):
 class Record(Data):
     """`frozen` says that the model was learned from an earlier file than the one that `sha256` names."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     marking: Literal["restricted"] = "restricted"
     created: datetime.date
     replaces: str | None = None
@@ -87,9 +88,15 @@ class Record(Data):
 
     @property
     def reference(self) -> str:
-        """A short name that changes when the data, the rule or the minutes do."""
+        """A short name that changes when anything that was signed does."""
         # Defaults are left out, so that a field added in a later version renames no record.
-        signed = self.model_dump_json(
-            include={"sha256", "plan", "model", "meeting", "minutes"}, exclude_defaults=True
-        )
-        return f"{self.created}-{hashlib.sha256(signed.encode()).hexdigest()[:8]}"
+        signed = self.model_dump(mode="json", exclude_defaults=True)
+        if self.version == 1:
+            signed = _as_signed_in_format_1(signed)
+        return f"{self.created}-{hashlib.sha256(to_json(signed)).hexdigest()[:8]}"
+
+
+def _as_signed_in_format_1(fields: dict[str, Any]) -> dict[str, Any]:
+    """Its reference covered less, and the patient split was then the default."""
+    plan = {name: value for name, value in fields["plan"].items() if (name, value) != ("split", {})}
+    return {name: fields[name] for name in ("sha256", "plan", "model", "meeting", "minutes")} | {"plan": plan}

@@ -1,6 +1,6 @@
 """`analyse`: the one entry that the pages, the command line and the papers all use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -16,10 +16,11 @@ from riskcore.spec.chest_pain import CHEST_PAIN
 from riskcore.spec.model import Model
 from riskcore.spec.plan import Plan
 from riskcore.spec.problems import InputError
-from riskcore.study.fit import fit, recalibrate
+from riskcore.study.fit import fit, fit_with_folds, recalibrate
 from riskcore.study.memo import Memo
+from riskcore.study.predict import predict, predict_unseen
 from riskcore.study.screen import screen_predictors, screen_reversal
-from riskcore.study.split import held_out
+from riskcore.study.split import fold_of_each_row, held_out, settled, training_rows
 
 Progress = Callable[[float, str], object]
 
@@ -32,6 +33,7 @@ def quiet(_done: float, _doing: str) -> None:
 class Analysis:
     """A cohort, the models, and the rows on which they are judged.
 
+    held_out: the rows that are judged, which is every row unless some are kept for fitting alone.
     models: by the name of its score column, or under None for the model fitted on the predictors.
     frozen: model A was learned from another file.
     """
@@ -52,11 +54,23 @@ class Analysis:
 
     @property
     def training(self) -> pd.DataFrame:
-        return self.cohort[~self.held_out]
+        return training_rows(self.cohort, self.plan, self.held_out)
 
     @cached_property
     def judged(self) -> pd.DataFrame:
         return self.cohort if self.held_out.all() else self.cohort[self.held_out]
+
+    def risks(self, model: Model) -> Array:
+        """For the judged rows. Where every row is judged, none gets its risk from a fit that saw it."""
+        if model.folds and self.plan.split.method == "every-row":
+            return predict_unseen(model, self.cohort, fold_of_each_row(self.cohort, self.plan))
+        return predict(model, self.judged)
+
+
+def fit_by_split(training: pd.DataFrame, plan: Plan, predictors: Sequence[str]) -> Model:
+    if plan.split.method == "every-row":
+        return fit_with_folds(training, plan, predictors, fold_of_each_row(training, plan))
+    return fit(training, plan, predictors)
 
 
 def _learns(plan: Plan) -> bool:
@@ -66,7 +80,7 @@ def _learns(plan: Plan) -> bool:
 
 def _learn(score: str | None, training: pd.DataFrame, plan: Plan) -> Model:
     if score is None:
-        return fit(training, plan, plan.predictors)
+        return fit_by_split(training, plan, plan.predictors)
     spec = plan.column(score)
     if spec.scale == "points":
         model = fit(training, plan, [score], score)
@@ -96,6 +110,7 @@ def analyse(
     try:
         progress(0.45, "Checking every row")
         cohort, plan, ledger = clean(extract, plan)
+        plan = plan.but(split=settled(plan.split, len(cohort)))
         models = {} if model is None else {plan.primary_score: model}
         if models and frozen:
             return Analysis(extract, plan, cohort, ledger, held_out(cohort, plan), models, frozen=True)
@@ -103,7 +118,8 @@ def analyse(
             screen_predictors(cohort, plan)
         held = held_out(cohort, plan) if _learns(plan) or plan.split.held_out else np.ones(len(cohort), bool)
         progress(0.7, "Fitting on the training rows")
-        training, wanted = cohort[~held], [None, *plan.scores] if plan.predictors else list(plan.scores)
+        training = training_rows(cohort, plan, held)
+        wanted = [None, *plan.scores] if plan.predictors else list(plan.scores)
         models = {score: models.get(score) or _learn(score, training, plan) for score in wanted}
         return Analysis(extract, plan, cohort, ledger, held, models)
     except MemoryError:

@@ -9,7 +9,7 @@ from riskcore.core.calibration import fit_level, fit_line
 from riskcore.core.estimate import Array
 from riskcore.core.logistic import SPLINE_KNOTS, fit_firth, fit_logistic, independent_columns
 from riskcore.core.sample import Sample
-from riskcore.extract.cohort import as_numbers, levels, patient_ids
+from riskcore.extract.cohort import as_numbers, cohort_index, levels, patient_ids
 from riskcore.spec import limits
 from riskcore.spec.model import Model, Term, Training
 from riskcore.spec.plan import Column, Plan
@@ -87,8 +87,21 @@ def _term_name(term: Term, plan: Plan) -> str:
 
 def fit(training: pd.DataFrame, plan: Plan, predictors: Sequence[str], name: str = FITTED) -> Model:
     """An unpenalised logistic regression of the plan's outcome, or Firth's where the data separate."""
+    require_events(training[plan.outcome].to_numpy())
+    return _fit(training, plan, predictors, name)
+
+
+def fit_with_folds(cohort: pd.DataFrame, plan: Plan, predictors: Sequence[str], fold: Array) -> Model:
+    """The model of all the rows, with every learned step repeated without each fold."""
+    whole = fit(cohort, plan, predictors)
+    # Only these models' risks are used, so their errors need not allow for re-attendances.
+    rows = cohort[[plan.outcome, *predictors]].set_index(cohort_index(*[np.arange(len(cohort))] * 2))
+    others = (_fit(rows[fold != each], plan, predictors, FITTED) for each in range(fold.max() + 1))
+    return whole.but(folds=[model.but(training=None) for model in others])
+
+
+def _fit(training: pd.DataFrame, plan: Plan, predictors: Sequence[str], name: str) -> Model:
     outcome = training[plan.outcome].to_numpy()
-    require_events(outcome)
     terms = [term for each in predictors for term in _terms(each, training[each], plan.column(each))]
     limits.check(len(terms), limits.TERMS, "model terms", "Use fewer predictors, or group their levels.")
     limits.check(

@@ -50,6 +50,14 @@ def predict(model: Model, rows: pd.DataFrame) -> Array:
     return expit(log_odds(model, rows))
 
 
+def predict_unseen(model: Model, rows: pd.DataFrame, fold: Array) -> Array:
+    """Each row's risk from the model that was fitted without its fold."""
+    risk = np.empty(len(rows))
+    for each, without in enumerate(model.folds):
+        risk[fold == each] = expit(log_odds(without, rows[fold == each]))
+    return risk
+
+
 def sample_of(rows: pd.DataFrame, plan: Plan, risk: Array) -> Sample:
     """The outcomes and patients of some of the cohort's rows, beside a risk or a score for each."""
     return Sample(rows[plan.outcome].to_numpy(), risk, patient_ids(rows))

@@ -36,13 +36,13 @@ class Remedies:
 @remembered
 def remedies(analysis: Analysis) -> Remedies:
     plan = analysis.plan
-    if plan.split.method == "none":
+    if plan.split.method in ("none", "every-row"):
         plan = plan.but(split=Split(share=plan.split.share, seed=plan.split.seed))
     try:
         split = replace(analysis, plan=plan, held_out=held_out(analysis.cohort, plan))
     except InputError:
         return Remedies(replace(analysis), {})
-    standing = analysis.model if analysis.frozen else analysis.model.but(shift=0, slope=1)
+    standing = analysis.model.but(folds=()) if analysis.frozen else analysis.model.but(shift=0, slope=1)
     training, updates = split.training, {}
     for remedy in (LEVEL, LEVEL_AND_SLOPE):
         with suppress(InputError):

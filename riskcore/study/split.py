@@ -1,13 +1,23 @@
-"""Choose the rows that are held out."""
+"""Choose the rows that are held out, or the folds in which every row is judged."""
 
 import numpy as np
 import pandas as pd
 
 from riskcore.core.estimate import Array
 from riskcore.extract.cohort import meets, patients, positions
-from riskcore.spec.plan import Plan
+from riskcore.spec.plan import Plan, Split
 from riskcore.spec.problems import InputError
 from riskcore.study.fit import require_events
+
+FOLDS = 10
+MOST_ROWS_FOR_EVERY_ROW = 200_000  # beyond it a hold-out is precise enough, and ten more fits are slow
+
+
+def settled(split: Split, rows: int) -> Split:
+    """With an automatic method chosen, for a cohort of this size."""
+    if split.method != "automatic":
+        return split
+    return split.but(method="every-row" if rows <= MOST_ROWS_FOR_EVERY_ROW else "patient")
 
 
 def had_event(cohort: pd.DataFrame, plan: Plan) -> Array:
@@ -15,14 +25,22 @@ def had_event(cohort: pd.DataFrame, plan: Plan) -> Array:
     return np.bincount(patients(cohort), cohort[plan.outcome]) > 0
 
 
+def _shuffled_strata(cohort: pd.DataFrame, plan: Plan) -> list[Array]:
+    """The patients with an event, and those without, each in random order."""
+    # RandomState's stream is frozen for good, so a record reproduces under any later library.
+    strata, random = had_event(cohort, plan), np.random.RandomState(plan.split.seed)
+    return [random.permutation(np.flatnonzero(members)) for members in (strata, ~strata)]
+
+
 def _by_patient(cohort: pd.DataFrame, plan: Plan) -> Array:
-    strata = had_event(cohort, plan)
-    # RandomState's stream is frozen for good, so a record reproduces under any later NumPy.
-    random = np.random.RandomState(plan.split.seed)
-    held = np.zeros(len(strata), bool)
-    for stratum in (np.flatnonzero(strata), np.flatnonzero(~strata)):
-        held[random.permutation(stratum)[: round(plan.split.share * len(stratum))]] = True
-    return held[patients(cohort)]
+    held = [stratum[: round(plan.split.share * len(stratum))] for stratum in _shuffled_strata(cohort, plan)]
+    return np.isin(patients(cohort), np.concatenate(held))
+
+
+def fold_of_each_row(cohort: pd.DataFrame, plan: Plan) -> Array:
+    """From 0 to 9. Patients are dealt out in turn, so a patient's rows share a fold and events are even."""
+    turn = np.argsort(np.concatenate(_shuffled_strata(cohort, plan)))
+    return turn[patients(cohort)] % FOLDS
 
 
 def _in_file_order(cohort: pd.DataFrame, plan: Plan) -> Array:
@@ -47,8 +65,8 @@ def _latest(cohort: pd.DataFrame, plan: Plan) -> Array:
 
 
 def held_out(cohort: pd.DataFrame, plan: Plan) -> Array:
-    """Which rows the plan's split holds out: some but not all, or else every row if it has no split."""
-    if plan.split.method == "none":
+    """Which rows are judged: those that the plan's split holds out, or else every row."""
+    if plan.split.method in ("none", "every-row"):
         return np.ones(len(cohort), bool)
     if plan.split.held_out:
         held = meets(cohort, plan.split.held_out)
@@ -60,3 +78,15 @@ def held_out(cohort: pd.DataFrame, plan: Plan) -> Array:
             f"The split holds out {'every' if held.any() else 'no'} row. Choose another share or value."
         )
     return held
+
+
+def shares_a_patient(cohort: pd.DataFrame, held: Array) -> Array:
+    """The rows that are not held out, of patients who have a row that is."""
+    return ~held & (np.bincount(patients(cohort), held) > 0)[patients(cohort)]
+
+
+def training_rows(cohort: pd.DataFrame, plan: Plan, held: Array) -> pd.DataFrame:
+    """No row of a held-out patient, unless the split must repeat a published one."""
+    if plan.split.method == "every-row":
+        return cohort
+    return cohort[~held if plan.split.method == "file-order" else ~held & ~shares_a_patient(cohort, held)]

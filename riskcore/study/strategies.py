@@ -12,7 +12,7 @@ from riskcore.extract.cohort import as_numbers, meets
 from riskcore.spec.model import Model
 from riskcore.study.analysis import Analysis
 from riskcore.study.memo import Memo, remembered
-from riskcore.study.predict import predict, sample_of
+from riskcore.study.predict import sample_of
 from riskcore.study.roles import FITTED, Label, Role
 
 
@@ -36,7 +36,7 @@ def with_rules(analysis: Analysis, model: Model) -> Sample:
     """A model's risks for the judged rows, and whom the plan's rules admit anyway."""
     rows, plan = analysis.judged, analysis.plan
     admitted_by_rule = np.any([meets(rows, rule) for rule in plan.rules], axis=0) if plan.rules else None
-    return replace(sample_of(rows, plan, predict(model, rows)), admitted_by_rule=admitted_by_rule)
+    return replace(sample_of(rows, plan, analysis.risks(model)), admitted_by_rule=admitted_by_rule)
 
 
 def model_name(analysis: Analysis, score: str | None) -> str:

@@ -10,7 +10,7 @@ from riskcore.extract.cohort import patients
 from riskcore.spec.model import Model
 from riskcore.spec.plan import Plan
 from riskcore.spec.problems import InputError
-from riskcore.study.analysis import Analysis, Progress, quiet
+from riskcore.study.analysis import Analysis, Progress, fit_by_split, quiet
 from riskcore.study.effects import coefficients
 from riskcore.study.fit import fit
 from riskcore.study.memo import remembered
@@ -21,7 +21,7 @@ FOLDS = 5
 
 
 def can_refit(analysis: Analysis) -> bool:
-    return analysis.plan.primary_score is None and not analysis.held_out.all()
+    return analysis.plan.primary_score is None and analysis.plan.split.method != "none"
 
 
 def _scored(model: Model, rows: pd.DataFrame, plan: Plan) -> Sample:
@@ -39,15 +39,19 @@ def decoys(analysis: Analysis) -> pd.DataFrame:
     if not (can_refit(analysis) and plan.decoys):
         return pd.DataFrame()
     training = analysis.training
+
+    def judged(model: Model) -> Sample:
+        return sample_of(analysis.judged, plan, analysis.risks(model))
+
     plain = fit(training, plan, plan.predictors) if analysis.frozen else analysis.model
-    judged_without = _scored(plain, analysis.judged, plan)
+    judged_without = judged(plain)
     without = columns(
         training_without=auc(_scored(plain, training, plan)), held_out_without=auc(judged_without)
     )
     for name in plan.decoys:
-        model = fit(training, plan, [*plan.predictors, name])
+        model = fit_by_split(training, plan, [*plan.predictors, name])
         own = [at for at, term in enumerate(model.terms, 1) if term.column == name and term.form != "missing"]
-        judged_with = _scored(model, analysis.judged, plan)
+        judged_with = judged(model)
         gain, p_value = auc_difference(judged_with, judged_without.risk)
         estimates = columns(
             training_with=auc(_scored(model, training, plan)),

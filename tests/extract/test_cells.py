@@ -266,10 +266,10 @@ def points_file(sign=1):
     )
 
 
-def test_points_are_mapped_to_risk_on_training_rows():
+def test_points_have_one_map_to_risk_from_all_rows():
     analysis = analyse(points_file(), Plan(outcome="y", scores=["heart"], answers={"heart:scale": "points"}))
     by_points = model_a(analysis).sample.risk[np.argsort(analysis.judged["heart"].to_numpy())]
-    assert analysis.model.training.rows == 600 - len(model_a(analysis).sample) == 390
+    assert analysis.model.training.rows == len(model_a(analysis).sample) == 600
     assert (np.diff(by_points) >= 0).all()
 
 

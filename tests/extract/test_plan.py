@@ -44,7 +44,7 @@ def test_every_field_is_documented():
         ('{"outcome": "y"}', "choose predictors"),
         ('{"outcome": "y", "predictors": ["y"]}', "two roles"),
         ('{"outcome": "y", "predictors": ["x"], "id": "x"}', "is the patient id"),
-        ('{"outcome": "y", "predictors": ["x"], "version": 2}', "version"),
+        ('{"outcome": "y", "predictors": ["x"], "version": 3}', "version"),
         ('{"outcome": "y", "predictors": ["x"], "predicters": []}', "predicters"),
     ],
 )

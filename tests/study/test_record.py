@@ -83,7 +83,7 @@ def test_a_damaged_or_later_record_is_refused(record):
         "",
         "[]",
         record.to_json()[:-50],
-        record.to_json().replace('"version": 1', '"version": 2', 1),
+        record.to_json().replace('"version": 2', '"version": 3', 1),
     ]:
         with pytest.raises(InputError, match="not a valid record"):
             Record.checked(text)
