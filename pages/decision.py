@@ -25,8 +25,9 @@ if len(analysis.models) > 1:
         scores = compare(models(analysis), screen.ratio)
     widgets.table(comparison.scores_table(scores, plan), "The scores, on the same patients")
     by_name = {model_name(analysis, score): score for score in analysis.models}
+    shown = {each.label.name: source.strategy_name(each.label, plan) for each in models(analysis)}
     widgets.desk_widget(
-        partial(st.selectbox, options=by_name, format_func=plan.label, width=320),
+        partial(st.selectbox, options=by_name, format_func=shown.get, width=320),
         "Model A, on every page",
         screen.a.label.name,
         lambda name: session.act(actions.replan, evaluate=by_name[name]),

@@ -3,22 +3,25 @@
 import streamlit as st
 
 from pages.shared import session, widgets
-from pages.shared.desk import Desk
 from pages.shared.header import header
+from pages.shared.job import Job
 from riskcore import InputError, cross_validate
 from riskcore.present import equation, model
 from riskcore.study import effects
-from riskcore.study.analysis import Progress
 from riskcore.study.findings.model import model_finding, split_finding
 from riskcore.study.performance import chances
+from riskcore.study.split import is_random
 from riskcore.study.validation import can_refit, decoys
 
 screen = header()
 analysis, plan, folds = screen.analysis, screen.analysis.plan, screen.desk.shown.folds
 
 
-def with_folds(desk: Desk, progress: Progress) -> Desk:
-    return desk.with_shown(folds=cross_validate(desk.shown.analysis, progress=progress))
+def start_cross_validation() -> None:
+    job = Job(lambda progress: cross_validate(analysis, progress=progress))
+    session.act(
+        lambda desk: desk.with_shown(folds=job) if desk.shown.analysis.cohort is analysis.cohort else desk
+    )
 
 
 with widgets.working():
@@ -36,8 +39,8 @@ with widgets.working():
 
     if (box := widgets.detail("The equation and the odds ratios")).open:
         with box:
-            terms = effects.equation(analysis.model)
-            widgets.say(equation.note(terms))
+            terms = effects.equation(analysis)
+            widgets.say(equation.note(terms, screen.source))
             widgets.table(equation.table(terms, plan))
             widgets.table(model.odds_table(odds_ratios, plan))
     if can_refit(analysis) and plan.decoys and (box := widgets.detail("The decoy check")).open:
@@ -46,17 +49,20 @@ with widgets.working():
                 "A decoy ought to add nothing. It may lift the training AUC, but not the held-out one."
             )
             widgets.table(model.decoy_table(decoys(analysis), plan))
-    if can_refit(analysis) and (box := widgets.detail("Was the split lucky?")).open:
+    question = "Was the split lucky?" if is_random(plan) else "Does it rank as well on the held-out rows?"
+    if can_refit(analysis) and screen.source.is_split and (box := widgets.detail(question)).open:
         with box:
-            if folds is not None:
-                widgets.say(model.luck(split_finding(screen.a, folds)))
-            elif st.button("Cross-validate"):
+            if folds:
                 try:
-                    session.work(with_folds)
-                    st.rerun()
+                    with widgets.progress() as progress:
+                        widgets.say(model.split_answer(split_finding(analysis, folds.result(progress)), plan))
                 except InputError as error:
                     widgets.problem(str(error))
+            else:
+                st.button("Cross-validate", on_click=start_cross_validation)
     if (box := widgets.detail("Are there enough data?")).open:
         with box:
-            widgets.say(model.certainty(chances(screen.a, screen.ratio), screen.ratio, plan.wording))
-            widgets.table(model.size_table(finding.goals))
+            widgets.say(model.certainty(chances(screen.a, screen.ratio), screen.ratio, screen.source))
+            for rows in model.size_tables(finding.goals):
+                widgets.table(rows)
+            widgets.note(model.planning_note(finding.goals))

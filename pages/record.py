@@ -53,7 +53,7 @@ if desk.review:
     st.stop()
 
 with widgets.working():
-    said = at_ratio(decide(analysis, meeting), analysis.plan)
+    said = at_ratio(decide(analysis, meeting), screen.source)
     changed = changed_since(saved, analysis, meeting) if saved else []
 widgets.answer(
     f"To be recorded: {words.act} at or above {said['a.threshold']} (ratio {meeting.ratio:.4g}), with "

@@ -1,5 +1,6 @@
 """Whom do we miss?"""
 
+import pandas as pd
 import streamlit as st
 
 from pages.shared import widgets
@@ -10,25 +11,34 @@ from riskcore.present.figure import LOOKS
 from riskcore.present.source import group_label
 from riskcore.study.calibration import calibration_plot
 from riskcore.study.findings.groups import groups_finding
+from riskcore.study.findings.missed import missed_finding
+from riskcore.study.roles import Label
 from riskcore.study.subgroups import subgroups, subgroups_table, within
 
 screen = header()
 analysis, plan = screen.analysis, screen.analysis.plan
 
+
+def forests(tables: dict[Label, pd.DataFrame], marks: dict[str, present.Marks], *measures: str) -> None:
+    for place, measure in zip(st.columns(2), measures, strict=True):
+        with place:
+            widgets.chart(present.forest(tables, plan, measure, marks.get(measure, {})), measure)
+
+
 with widgets.working():
-    finding = groups_finding(analysis)
-    widgets.answer(present.answer(finding, plan))
-    _everyone, *groups = finding.verdicts
+    missed, risks = missed_finding(analysis, screen.ratio), groups_finding(analysis)
+    found, to_weigh = present.missed_answer(missed, plan, screen.called(with_rules=True))
+    widgets.answer(found)
+    widgets.say(to_weigh)
+    _everyone, *groups = risks.verdicts
     if not groups:
         st.stop()
     tables = {each.label: subgroups_table(subgroups(analysis, each, screen.ratio)) for each in screen.models}
-    for place, measure in zip(st.columns(2), ("events_among_sent_home", "oe_ratio"), strict=True):
-        with place:
-            widgets.chart(present.forest(tables, plan, measure), measure)
-    widgets.note(
-        "The dashed line is everyone. ▲ and ▼ mark more and fewer events than predicted, "
-        "beyond chance; ▶ is off the scale."
-    )
+    marks = present.marks(missed, risks)
+    forests(tables, marks, "share_caught", "admission_rate")
+    widgets.heading(present.risks_answer(risks, plan, screen.called()))
+    forests(tables, marks, "oe_ratio", "events_among_sent_home")
+    widgets.note(present.MARKS_NOTE)
 
     if (box := widgets.detail("The table")).open:
         with box:
@@ -36,9 +46,8 @@ with widgets.working():
                 rows = present.table(table, plan, verdicts=label == screen.a.label)
                 widgets.table(rows, LOOKS[label.role].name if screen.b else "")
     if (box := widgets.detail("AUC and net benefit")).open:
-        for place, measure in zip(box.columns(2), ("auc", "net_benefit"), strict=True):
-            with place:
-                widgets.chart(present.forest(tables, plan, measure), measure)
+        with box:
+            forests(tables, marks, "auc", "net_benefit")
     if (box := widgets.detail("One group's calibration")).open:
         with box:
             group = st.selectbox(

@@ -9,12 +9,12 @@ from riskcore.spec.record import Minutes, Record
 from riskcore.study.analysis import Analysis, analyse
 from riskcore.study.arrays import decision_curve, performance
 from riskcore.study.record import make_record, reproduce
-from riskcore.study.results import summary, tables
+from riskcore.study.results import findings, summary, tables
 from riskcore.study.review import Review, run_review
 from riskcore.study.validation import cross_validate
 
 __all__ = [
     "CHEST_PAIN", "Analysis", "Column", "Condition", "InputError", "Meeting", "Minutes", "Plan", "Record",
-    "Review", "Split", "analyse", "cross_validate", "decision_curve", "make_record", "performance",
-    "read_extract", "reproduce", "run_review", "summary", "tables",
+    "Review", "Split", "analyse", "cross_validate", "decision_curve", "findings", "make_record",
+    "performance", "read_extract", "reproduce", "run_review", "summary", "tables",
 ]  # fmt: skip

@@ -220,7 +220,9 @@ def evaluate(shift: float, with_tables: bool, with_folds: bool, as_json: bool, *
     tables = results.tables(analysis, ratio) if with_tables else {}
     tables |= {"cross_validation": cross_validate(analysis)} if with_folds else {}
     if as_json:
-        _print_json(results.summary(analysis, ratio, shift=shift) | ({"tables": tables} if tables else {}))
+        found = results.summary(analysis, ratio, shift=shift)
+        found |= {"findings": results.findings(analysis, ratio)} if with_tables else {}
+        _print_json(found | ({"tables": tables} if tables else {}))
     else:
         answers = gather_answers(analysis, Meeting(ratio=ratio), model_b(analysis, shift) if shift else None)
         click.echo(analysis_text(answers) + tables_text(tables))

@@ -15,6 +15,7 @@ FITTED_PLAN = Plan(outcome="y", predictors=("x", "marker", "site"), split={"meth
 SUPPLIED_PLAN = Plan(
     outcome="y", scores=("risk",), columns={"risk": {"scale": "probability"}}, split={"method": "patient"}
 )
+WARD_PLAN = SUPPLIED_PLAN.but(subgroups=["age", "sex", "site"]).with_column("age", bands=[45, 55, 65, 75])
 
 
 def extract_of(frame):
@@ -64,3 +65,13 @@ def patient_error(values, patient):
 def circulated_tables(analysis, ratio=40, shift=0.0):
     strategy = model_b(analysis, shift) if shift else model_a(analysis)
     return circulated_evidence(gather_evidence(analysis, strategy, ratio)).tables()
+
+
+def ward(n=6000, seed=0, *, west=1.0, everyone=1.0):
+    """`risk` is true, until the real risk of the west or of everyone is multiplied."""
+    random = np.random.default_rng(seed)
+    age, site = random.integers(25, 92, n), random.choice(["East", "North", "South", "West"], n)
+    sex = random.choice(["Female", "Male"], n)
+    risk = expit(-3.5 + 0.045 * (age - 58) + 0.3 * (sex == "Male") + random.normal(0, 0.8, n))
+    died = random.random(n) < risk * everyone * np.where(site == "West", west, 1)
+    return pd.DataFrame({"y": died.astype(int), "risk": risk, "age": age, "sex": sex, "site": site})

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from pages.shared.job import Job
 from riskcore import CHEST_PAIN, Analysis, Meeting, Minutes, Plan, Record, Review, analyse, make_record
 from riskcore.demo import demo_extract
 from riskcore.extract.cells import Extract
@@ -35,13 +36,13 @@ class Subject(NamedTuple):
 class Sitting:
     """An analysis together with its papers, so that neither can be replaced without the other.
 
-    plan: as it was stated, with the optional columns that this file lacks.
+    plan: as it was stated, with the optional columns that this file lacks. folds: cross-validation.
     """
 
     analysis: Analysis
     plan: Plan
     papers: Papers = Papers()
-    folds: pd.DataFrame | None = None
+    folds: Job[pd.DataFrame] | None = None
 
     @property
     def subject(self) -> Subject:

@@ -9,7 +9,7 @@ from pages.shared.desk import Desk
 from riskcore import Analysis, InputError
 from riskcore.core.counts import ratio_at, threshold_at
 from riskcore.present.html import part
-from riskcore.present.source import status
+from riskcore.present.source import status, subject
 from riskcore.spec.meeting import checked_ratio
 from riskcore.study.source import Source, source_of
 from riskcore.study.strategies import Strategy, model_a, model_b
@@ -40,6 +40,10 @@ class Screen:
     @property
     def b(self) -> Strategy | None:
         return model_b(self.analysis, self.desk.view.shift) if self.desk.view.show_b else None
+
+    def called(self, *, with_rules: bool = False) -> str:
+        """Model A, as a sentence speaks of it."""
+        return subject(self.source, beside_b=self.desk.view.show_b, with_rules=with_rules)
 
     @property
     def models(self) -> list[Strategy]:

@@ -1,8 +1,7 @@
 """Whether the risks are right: level, slope, scoring rules, bins and a smooth curve."""
 
-from collections.abc import Callable
-from functools import partial
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -30,6 +29,21 @@ def fit_level(sample: Sample) -> Fit | None:
         return None
     design = np.ones((len(sample), 1))
     return fit_logistic(sample.outcome, design, offset=log_odds, patient_ids=sample.patient_ids)
+
+
+def levelled_by_risk(sample: Sample) -> Sample:
+    """With every risk multiplied, but kept under 1, until the expected events equal the observed."""
+    risk = sample.risk
+    for _ in range(5):
+        risk = np.minimum(risk * sample.events / max(risk.sum(), 1e-300), 0.99)
+    return sample.with_risk(risk)
+
+
+def levelled_by_odds(sample: Sample) -> Sample:
+    """With every odds multiplied until the expected events equal the observed."""
+    if fit := fit_level(replace(sample, patient_ids=None)):
+        return sample.recalibrated(fit.coefficients[0])
+    return sample.with_risk(np.full(len(sample), sample.outcome.mean()))
 
 
 def fit_line(sample: Sample) -> Fit | None:
@@ -120,16 +134,6 @@ def smooth_curve(sample: Sample, smooth: Smooth | None) -> pd.DataFrame:
     return pd.DataFrame({"predicted": risk, **columns(observed=observed)})
 
 
-def _smoothing_noise(sample: Sample) -> Array:
-    """Draws of how far the smooth curve may lie from the truth, at evenly spaced quantiles of risk."""
-    if not (curve := fit_smooth(sample)):
-        return np.full((1, 1), np.nan)
-    fit, risks = curve.fit, np.quantile(_with_log_odds(sample)[0].risk, np.linspace(0, 1, 200))
-    design = _design(logit(risks), curve.knots)
-    draws = np.random.RandomState(0).multivariate_normal(fit.coefficients, fit.covariance, 500, "ignore")
-    return np.abs(expit(draws @ design.T) - expit(design @ fit.coefficients))
-
-
 def _lowess_gaps(sample: Sample) -> Array:
     with np.errstate(all="ignore"):
         risk, line = lowess(sample.outcome, sample.risk, frac=2 / 3, it=0, delta=0.01 * np.ptp(sample.risk)).T
@@ -141,20 +145,12 @@ def _lowess_gaps(sample: Sample) -> Array:
 
 
 def calibration_errors(sample: Sample) -> dict[str, Estimate]:
-    """eavg, e90 and emax as rms::val.prob gives them, give or take the smooth curve's own error."""
-    summaries: dict[str, Callable[..., Any]] = {
-        "eavg": np.mean,
-        "e90": partial(np.quantile, q=0.9),
-        "emax": np.max,
-    }
+    """eavg, e90 and emax as rms::val.prob gives them. Noise alone raises them, so no interval would cover."""
     if sample.reason_not_estimable or np.ptp(sample.risk) == 0:
-        return dict.fromkeys(summaries, unknown(sample.reason_not_estimable or FLAT))
-    gaps, noise, errors = _lowess_gaps(sample), _smoothing_noise(sample), {}
-    for name, summary in summaries.items():
-        value, margin = float(summary(gaps)), np.quantile(summary(noise, axis=1), 0.95)
-        lower, upper = np.clip([value - margin, value + margin], 0, 1)
-        errors[name] = Estimate(value, lower, upper)
-    return errors
+        return dict.fromkeys(("eavg", "e90", "emax"), unknown(sample.reason_not_estimable or FLAT))
+    gaps = _lowess_gaps(sample)
+    errors = {"eavg": gaps.mean(), "e90": np.quantile(gaps, 0.9), "emax": gaps.max()}
+    return {name: Estimate(float(error), np.nan, np.nan) for name, error in errors.items()}
 
 
 def risk_bins(risk: Array, number: int) -> list[Array]:

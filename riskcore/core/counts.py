@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from riskcore.core.estimate import Array, Estimate, Z, normal, wilson
+from riskcore.core.estimate import FEWEST_PATIENTS, Array, Estimate, normal, weighted_shares, wilson
 from riskcore.core.sample import Sample, returning_rows
 
 EVENT, ADMITTED, OTHER = np.indices((2, 2, 2)).reshape(3, 8).astype(bool)
@@ -19,6 +19,8 @@ ALL, NOBODY = np.ones(8, bool), np.zeros(8, bool)
 CAUGHT, MISSED = EVENT & ADMITTED, EVENT & ~ADMITTED
 UNNECESSARY, SAFE = ~EVENT & ADMITTED, ~EVENT & ~ADMITTED
 GAINED, LOST = ADMITTED & ~OTHER, OTHER & ~ADMITTED
+
+Terms = list[tuple[Array, Any]]  # disjoint sets of cells, each with the value of a row in it
 
 
 def threshold_at(ratio: Any) -> Any:
@@ -65,6 +67,9 @@ class Counts:
         cells[SAFE & ~OTHER] = n - cells.sum()
         return cls(np.array([ratio]), cells[None], np.zeros((1, 8, 8)))
 
+    def line(self, position: int) -> Self:
+        return replace(self, **{name: lines[[position]] for name, lines in vars(self).items()})
+
     def count(self, cells: Array) -> Array:
         return self.cells @ cells.astype(int)
 
@@ -80,15 +85,10 @@ class Counts:
         """For each row, of the strategy that admits the cells `admitted`, less that of the one `over`."""
         extra, spared = admitted & ~over, over & ~admitted
         event, other = net_benefit(1, 0, self.ratios), net_benefit(0, 1, self.ratios)
-        gain = self._mean(
-            [
-                (extra & EVENT, event),
-                (extra & ~EVENT, other),
-                (spared & EVENT, -event),
-                (spared & ~EVENT, -other),
-            ]
-        )
-        return self._over_admitting_all(gain, spared) if over.all() else gain
+        terms = [(extra & EVENT, event), (extra & ~EVENT, other)]
+        if not over.any():
+            return self._mean(terms)
+        return self._paired([*terms, (spared & EVENT, -event), (spared & ~EVENT, -other)], extra | spared)
 
     def admissions_avoided(self, admitted: Array = ADMITTED) -> Estimate:
         """Net admissions avoided for each row, against admitting all."""
@@ -96,7 +96,7 @@ class Counts:
 
     def change(self, among: Array = ALL) -> Estimate:
         """The share of all rows that this strategy admits and the other does not, less the reverse."""
-        return self._mean([(GAINED & among, 1), (LOST & among, -1)])
+        return self._paired([(GAINED & among, 1), (LOST & among, -1)], GAINED | LOST)
 
     def price(self) -> Estimate:
         """Unnecessary admissions for each event, among the rows on which the two strategies differ."""
@@ -112,32 +112,38 @@ class Counts:
         with np.errstate(all="ignore"):
             mean = (self.cells * values).sum(axis=1) / (self.cells @ among)
             centred = (values - mean[:, None]) * among
-            # With no variation to judge by, a patient's rows are taken to be all alike.
-            varies = (self.cells * centred**2).sum(axis=1, keepdims=True) > 1e-12
-            centred = np.where(varies, centred, among)
+            # With no variation to judge by, or too few patients, a patient's rows are taken to be all alike.
+            rows = self.cells @ among
+            patients = rows**2 / (rows + self.pairs[:, among][:, :, among].sum(axis=(1, 2)))
+            can_judge = ((self.cells * centred**2).sum(axis=1) > 1e-12) & (patients >= FEWEST_PATIENTS)
+            centred = np.where(can_judge[:, None], centred, among)
             within_patients = np.einsum("li,lij,lj->l", centred, self.pairs, centred)
             return np.fmax(1 + within_patients / (self.cells * centred**2).sum(axis=1), 1)
 
     def explained(self, value: Estimate, reason: str = "there is nobody to count among") -> Estimate:
         return value._replace(reason=reason) if np.isnan(value.estimate).any() else value
 
-    def _mean(self, terms: list[tuple[Array, Any]]) -> Estimate:
-        """The mean over rows of a value that is given for some disjoint sets of cells, and 0 elsewhere."""
-        values = np.asarray(sum(cells * np.reshape(value, (-1, 1)) for cells, value in terms))
+    def _mean(self, terms: Terms) -> Estimate:
+        """The mean value of a row, with a normal interval. A row in none of the sets is worth 0."""
         with np.errstate(all="ignore"):
             total = self.count(ALL)
             mean = sum(self.count(cells) * value for cells, value in terms) / total
             square = sum(self.count(cells) * np.square(value) for cells, value in terms) / total
-            variance = np.maximum(square - mean**2, 0) * self.design_effect(values, ALL) / total
+            variance = np.maximum(square - mean**2, 0) * self.design_effect(_by_cell(terms), ALL) / total
         return self.explained(normal(mean, np.sqrt(variance)))
 
-    def _over_admitting_all(self, gain: Estimate, home: Array) -> Estimate:
-        """This gain rests on the few events sent home, often none, so it takes their Wilson limits."""
-        share, missed, cost = self.rate(home), self.rate(EVENT, home), 1 / self.ratios
-        from_share = Z * share.error * (cost - (1 + cost) * missed.estimate)
-        from_missed = share.estimate * (1 + cost) * (np.array([missed.upper, missed.lower]) - missed.estimate)
-        down, up = np.where(share.estimate == 0, 0, np.hypot(from_share, from_missed))
-        return gain._replace(lower=gain.estimate - down, upper=gain.estimate + up)
+    def _paired(self, terms: Terms, differing: Array) -> Estimate:
+        """The same for a difference of two strategies, which rests on the few rows where they differ."""
+        terms = [(cells, value) for cells, value in terms if cells.any()]
+        counts = np.array([self.count(cells) for cells, _ in terms])
+        weights = np.array([np.broadcast_to(value, self.ratios.shape) for _, value in terms], float)
+        shares = wilson(counts, self.count(ALL), self.design_effect(_by_cell(terms), ALL))
+        are_the_same = self.count(differing) == 0
+        return self.explained(weighted_shares(shares, np.where(are_the_same, 0, weights)))
+
+
+def _by_cell(terms: Terms) -> Array:
+    return np.asarray(sum(cells * np.reshape(value, (-1, 1)) for cells, value in terms))
 
 
 def count_at(sample: Sample, ratios: Any, other_risk: Array | None = None) -> Counts:

@@ -75,8 +75,11 @@ def chance_of_being_best(sample: Sample, ratio: float) -> dict[str, float]:
     by_patient = np.bincount(cell, minlength=np.prod(shape)).reshape(-1, 4)
     # Patients with the same counts are interchangeable, so the draws are multinomial over those kinds.
     kinds = pd.DataFrame(by_patient[by_patient.any(axis=1)]).value_counts().sort_index()
-    drawn_kinds = np.random.RandomState(0).multinomial(kinds.sum(), kinds / kinds.sum(), DRAWS)
-    drawn = drawn_kinds @ np.array(kinds.index.to_list())
+    # Half a patient in each cell of a side that is used leaves an empty cell its doubt.
+    side_is_used = np.tile([not admitted.all(), admitted.any()], 2)
+    weights = np.r_[kinds, 0.5 * side_is_used]
+    drawn_kinds = np.random.RandomState(0).multinomial(kinds.sum(), weights / weights.sum(), DRAWS)
+    drawn = drawn_kinds @ np.vstack([kinds.index.to_list(), np.eye(4)])
     safe, unnecessary, missed, caught = (drawn / drawn.sum(axis=1, keepdims=True)).T
     benefit = pd.DataFrame(
         {

@@ -11,6 +11,7 @@ from statsmodels.stats.proportion import proportion_confint
 Array = np.ndarray
 ALPHA = 0.05
 Z = float(ndtri(1 - ALPHA / 2))
+FEWEST_PATIENTS = 10  # with fewer, how alike a patient's rows are cannot be estimated
 SUFFIXES = ("", "_lower", "_upper")
 
 
@@ -65,10 +66,20 @@ def wilson(count: Any, total: Any, design_effect: Any = 1.0) -> Estimate:
     return Estimate(share, np.minimum(lower, share), np.maximum(upper, share))
 
 
+def least_design_effect(patient_ids: Array) -> float:
+    """Where a few patients hold most rows, the design effect if each one's rows were all alike. Else 0."""
+    sizes = np.bincount(patient_ids).astype(float)
+    if_alike = sizes @ sizes / len(patient_ids)
+    return float(if_alike) if len(patient_ids) / if_alike < FEWEST_PATIENTS else 0.0
+
+
 def standard_error(influence: Array, patient_ids: Array | None) -> float:
     """From each row's centred contribution to an estimate, with the patient as the unit."""
-    units = influence if patient_ids is None else np.bincount(patient_ids, influence)
-    return float(np.sqrt(units @ units))
+    variance = influence @ influence
+    if patient_ids is not None:
+        totals = np.bincount(patient_ids, influence)
+        variance = max(totals @ totals, variance * least_design_effect(patient_ids))
+    return float(np.sqrt(variance))
 
 
 def mean(values: Array, patient_ids: Array | None) -> Estimate:
@@ -82,6 +93,26 @@ def difference(first: Estimate, second: Estimate) -> Estimate:
     down = np.hypot(first.estimate - first.lower, second.upper - second.estimate)
     up = np.hypot(first.upper - first.estimate, second.estimate - second.lower)
     return Estimate(change, change - down, change + up)
+
+
+def weighted_shares(shares: Estimate, weights: Array) -> Estimate:
+    """A weighted sum of the shares of disjoint cells, one cell in each row of the arrays (MOVER).
+
+    Each cell's margins are weighted, squared and added, so an empty cell keeps its doubt. The cross
+    terms allow for cells that compete for the same rows, which matters once they hold many.
+    """
+    moves = weights * (np.array([shares.lower, shares.upper]) - shares.estimate)
+    odds = np.divide(
+        shares.estimate, 1 - shares.estimate, out=np.zeros(weights.shape), where=shares.estimate < 1
+    )
+
+    def combined(margins: Array) -> Array:
+        leaning = np.sign(weights) * np.sqrt(odds) * margins
+        cross_terms = (leaning**2).sum(axis=0) - leaning.sum(axis=0) ** 2
+        return np.sqrt(np.maximum((margins**2).sum(axis=0) + cross_terms, 0))
+
+    total = (weights * shares.estimate).sum(axis=0)
+    return Estimate(total, total - combined(-moves.min(axis=0)), total + combined(moves.max(axis=0)))
 
 
 def widened(value: Estimate, factor: Any) -> Estimate:

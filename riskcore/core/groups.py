@@ -1,9 +1,11 @@
 """Comparisons between groups of rows."""
 
 import numpy as np
-from scipy.special import ndtr, xlogy
+from scipy.special import chdtrc, xlogy
+from scipy.stats import hypergeom
 
-from riskcore.core.estimate import Array, Estimate, normal, standard_error, unknown
+from riskcore.core.counts import ADMITTED, CAUGHT, EVENT, Counts
+from riskcore.core.estimate import ALPHA, Array, Estimate, normal, standard_error, unknown
 from riskcore.core.sample import Sample
 
 
@@ -22,17 +24,57 @@ def standardised_difference(values: Array, in_first: Array, patient_ids: Array |
     return normal(float(difference), standard_error(influence, patient_ids))
 
 
-def p_value_of_level(group: Sample, variance_of_expected: float) -> float:
-    """Observed against expected events, by the binomial deviance, which holds for small counts."""
-    n, observed, expected = len(group), group.events, group.risk.sum()
-    if not 0 < expected < n:
-        return float(observed == expected)
-    residuals = group.outcome - group.risk
-    residuals = residuals - residuals.mean()
-    by_patient, by_row = standard_error(residuals, group.patient_ids), standard_error(residuals, None)
-    variance = max(by_patient / max(by_row, 1e-12), 1) ** 2 * (group.risk @ (1 - group.risk))
-    dispersion = (variance + variance_of_expected) / (expected * (1 - expected / n))
-    deviance = 2 * (
-        xlogy(observed, observed / expected) + xlogy(n - observed, (n - observed) / (n - expected))
+def _deviance(part: Sample) -> float:
+    """The binomial deviance of observed against expected events, scaled for risks that are unequal."""
+    n, observed, expected = len(part), part.events, part.risk.sum()
+    if not (variance := part.risk @ (1 - part.risk)) or not 0 < expected < n:
+        return 0.0 if np.isclose(observed, expected) else np.inf
+    events, others = (
+        xlogy(observed, observed / expected),
+        xlogy(n - observed, (n - observed) / (n - expected)),
     )
-    return float(2 * ndtr(-np.sqrt(max(deviance, 0) / max(dispersion, 1e-12))))
+    return float(2 * max(events + others, 0) * expected * (1 - expected / n) / variance)
+
+
+def _design_effect(residuals: Array, patient_ids: Array | None) -> float:
+    by_patient, by_row = standard_error(residuals, patient_ids), standard_error(residuals, None)
+    return max(by_patient / max(by_row, 1e-12), 1) ** 2
+
+
+def chi_squared_of_level(sample: Sample) -> float:
+    """Whether there are as many events as expected, on one degree of freedom."""
+    residuals = sample.outcome - sample.risk
+    return _deviance(sample) / _design_effect(residuals - residuals.mean(), sample.patient_ids)
+
+
+def chi_squared_against_rest(sample: Sample, in_group: Array, variance_of_expected: float) -> float:
+    """Whether a group's level differs from the rest's, on one degree of freedom.
+
+    The sample's own level must be right. `variance_of_expected` is what a fitted model's own
+    uncertainty adds to the group's observed less expected events.
+    """
+    weight = sample.risk * (1 - sample.risk)
+    if not weight.any() or not 0 < (share := weight @ in_group / weight.sum()) < 1 - 1e-12:
+        return 0.0
+    deviance = _deviance(sample.take(in_group)) + _deviance(sample.take(~in_group))
+    dispersion = _design_effect((in_group - share) * (sample.outcome - sample.risk), sample.patient_ids)
+    return deviance / (dispersion + variance_of_expected / (weight.sum() * share * (1 - share)))
+
+
+def beyond_chance(chi_squared: float, looks: int) -> bool:
+    """Whether it stands out, when `looks` such tests together may mislead 1 time in 20 (Bonferroni)."""
+    return bool(chdtrc(1, chi_squared) * looks < ALPHA)
+
+
+def p_values_of_fewer_caught(groups: Counts, everyone: Counts) -> Array:
+    """For each line: Fisher's exact test that fewer of its events are caught than of the rest's, doubled."""
+    caught, events = groups.fraction(ADMITTED, EVENT)
+    all_caught, all_events = everyone.fraction(ADMITTED, EVENT)
+    # Alike events of one patient count as fewer.
+    shrink = np.maximum(groups.design_effect(CAUGHT, EVENT), everyone.design_effect(CAUGHT, EVENT))
+    table = np.array(
+        [caught, events - caught, all_caught - caught, all_events - events - all_caught + caught]
+    )
+    caught, missed, rest_caught, rest_missed = np.round(table / shrink)
+    total = caught + missed + rest_caught + rest_missed
+    return np.nan_to_num(2 * hypergeom.cdf(caught, total, caught + rest_caught, caught + missed), nan=1)

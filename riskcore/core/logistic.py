@@ -1,7 +1,7 @@
 """Logistic regression: statsmodels' maximum likelihood, or firthmodels' penalty, with errors by patient."""
 
 import warnings
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,7 @@ from scipy.linalg import eigh
 from scipy.special import expit, logit
 from statsmodels.discrete.discrete_model import Logit
 
-from riskcore.core.estimate import Array, Estimate, normal
+from riskcore.core.estimate import ALPHA, Array, Estimate, least_design_effect, normal, widened
 from riskcore.core.sample import returning_rows
 
 SPLINE_KNOTS = [0.05, 0.35, 0.65, 0.95]  # as quantiles
@@ -51,18 +51,36 @@ def fit_logistic(
     return None
 
 
-def fit_firth(outcome: Array, design: Array, *, patient_ids: Array | None = None) -> Fit | None:
-    """With Firth's penalty, which gives finite coefficients under separation. None if it fails."""
+def _firth(outcome: Array, design: Array) -> Any:
     from firthmodels import FirthLogisticRegression  # few analyses need it
 
     # The size of the step decides convergence: the gradient's rounding error grows with the rows.
     firth = FirthLogisticRegression(fit_intercept=False, max_iter=500, max_step=1.0, gtol=np.inf, xtol=1e-6)
     with warnings.catch_warnings(action="ignore"):
-        firth.fit(design, outcome)
-    if not firth.converged_:
+        return firth.fit(design, outcome)
+
+
+def fit_firth(outcome: Array, design: Array, *, patient_ids: Array | None = None) -> Fit | None:
+    """With Firth's penalty, which gives finite coefficients under separation. None if it fails."""
+    if not (firth := _firth(outcome, design)).converged_:
         return None
     model = Logit(outcome.astype(float), design, check_rank=False, hasconst=True)
     return _summarised(model, firth.coef_, firth.n_iter_, patient_ids, penalised=True)
+
+
+def firth_intervals(outcome: Array, design: Array, *, patient_ids: Array | None = None) -> Estimate:
+    """Firth's coefficients with profile-likelihood limits, widened as re-attendances widen their errors."""
+    firth, model = (
+        _firth(outcome, design),
+        Logit(outcome.astype(float), design, check_rank=False, hasconst=True),
+    )
+    with warnings.catch_warnings(action="ignore"):  # a limit that is not found is NaN
+        lower, upper = firth.conf_int(ALPHA, "pl", max_iter=100).T
+    by_patient, by_row = (
+        np.diag(_summarised(model, firth.coef_, 0, ids, penalised=True).covariance)
+        for ids in (patient_ids, None)
+    )
+    return widened(Estimate(firth.coef_, lower, upper), np.sqrt(by_patient / by_row))
 
 
 def _summarised(
@@ -71,7 +89,9 @@ def _summarised(
     with np.errstate(over="ignore"):
         information, log_likelihood = -model.hessian(coefficients), model.loglike(coefficients)
     covariance = np.linalg.inv(information)
-    if patient_ids is not None:
+    if patient_ids is not None and (if_alike := least_design_effect(patient_ids)):
+        covariance *= if_alike
+    elif patient_ids is not None:
         rows, patients = returning_rows(patient_ids)
         design, risk = model.exog[rows], expit(model.predict(coefficients, which="linear")[rows])
         residuals = model.endog[rows] - risk

@@ -27,15 +27,19 @@ def _threshold(counts: Counts) -> str:
     return formats.threshold(threshold_at(counts.ratios[0]))
 
 
-def answer(finding: Accuracy, words: Wording) -> str:
+def answer(finding: Accuracy, words: Wording, who: str) -> str:
     area, chosen, customary = finding.ranking.auc, _measures(finding.chosen), _measures(finding.customary)
     if math.isnan(area.estimate):
         return f"The ranking cannot be judged: {area.reason}."
     ending = ", under 0.5: is the score reversed?" if finding.ranking.looks_reversed else "."
+    catches = f"catches {formats.interval(chosen['sensitivity'], formats.percent)} of events"
+    if finding.with_rules:
+        together = formats.percent(_measures(finding.with_rules)["sensitivity"].estimate)
+        catches = f"alone {catches}, and with the always-{words.act} rules {together}"
     return (
-        f"The AUC is {formats.interval(area)}{ending} At {_threshold(finding.chosen)} the score catches "
-        f"{formats.interval(chosen['sensitivity'], formats.percent)} of events; at the customary 50% it "
-        f"would catch {formats.percent(customary['sensitivity'].estimate)} and be "
+        f"The AUC is {formats.interval(area)}{ending} At {_threshold(finding.chosen)} {who} {catches}. "
+        f"At the customary 50% it{' alone' if finding.with_rules else ''} would catch "
+        f"{formats.percent(customary['sensitivity'].estimate)} and be "
         f"{formats.percent(customary['accuracy'].estimate)} accurate, against "
         f"{formats.percent(customary['accuracy_of_admitting_nobody'].estimate)} with nobody {words.acted}."
     )

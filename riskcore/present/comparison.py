@@ -5,6 +5,7 @@ from typing import Any
 from riskcore.core.counts import ALL
 from riskcore.core.estimate import estimate_in
 from riskcore.present import formats, measures
+from riskcore.present.source import strategy_name
 from riskcore.spec.plan import Plan, Wording
 from riskcore.study.breakdown import Breakdown
 from riskcore.study.performance import comparison_table
@@ -38,7 +39,7 @@ def scores_table(found: Breakdown | None, plan: Plan) -> formats.Table:
         return []
     return [
         {
-            "Score": plan.label(row["model"]) + ("" if at else " (A)"),
+            "Score": strategy_name(found.lines["label"][at], plan) + ("" if at else " (A)"),
             **measures.cells(row, plan.wording, "auc"),
             "AUC against A": _against(row, "auc"),
             **_common(row, plan.wording, "A"),

@@ -8,7 +8,7 @@ import numpy as np
 from riskcore.core.counts import Counts, threshold_at
 from riskcore.core.estimate import Array, Estimate
 from riskcore.present import figure as draw
-from riskcore.present import formats
+from riskcore.present.source import strategy_name
 from riskcore.spec.plan import Plan
 from riskcore.study.roles import Label, Role
 from riskcore.study.sweep import Sweep
@@ -34,26 +34,24 @@ def _axis_name(name: str, height: int, anchor: str) -> dict[str, Any]:
 
 def _looks(sweep: Sweep, plan: Plan) -> dict[Label, draw.Look]:
     colours, dashes, looks = cycle(draw.OTHERS), cycle(["longdash", "longdashdot"]), {}
-    has_rival = sweep.label(Role.B) or sweep.label(Role.SCORE)
-    short_names = {Role.A: "A" if has_rival else "Score", Role.B: "B"}
     for label in sweep.counts:
-        if label.role is Role.SCORE:
-            looks[label] = draw.Look(plan.label(label.name)[:14], next(colours), next(dashes))
-        else:
-            looks[label] = draw.LOOKS[label.role].named(
-                short_names.get(label.role, formats.capital(label.name))
-            )
+        look = draw.LOOKS.get(label.role) or draw.Look("", next(colours), next(dashes))
+        looks[label] = look.named(draw.wrapped(strategy_name(label, plan), 14, 2))
     return looks
+
+
+def on_which_rows(sweep: Sweep) -> str:
+    return ", where today is known" if sweep.on_common_rows else ""
 
 
 def curve_chart(
     sweep: Sweep, plan: Plan, *, avoided: bool = False, chosen: float | None = None
 ) -> draw.Chart:
     """Net benefit, or net admissions `avoided`. On paper, the `chosen` ratio is marked."""
-    x, own = along_slider(sweep.ratios), per_thousand(sweep.a, avoided)
+    x, own = along_slider(sweep.ratios), per_thousand(next(iter(sweep.drawn.values())), avoided)
     lines = [
         draw.line(
-            x, per_thousand(sweep.counts[label], avoided).estimate, look, 3 if label.role is Role.A else 2
+            x, per_thousand(sweep.drawn[label], avoided).estimate, look, 3 if label.role is Role.A else 2
         )
         for label, look in _looks(sweep, plan).items()
     ]
@@ -76,5 +74,7 @@ def curve_chart(
         hovermode=False,
     )
     return draw.Chart(
-        measure, f"{measure} per 1,000 at cost ratios from 1 to 500, for each strategy.", figure
+        measure + on_which_rows(sweep),
+        f"{measure} per 1,000 at cost ratios from 1 to 500, for each strategy.",
+        figure,
     )

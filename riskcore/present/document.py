@@ -55,7 +55,7 @@ class Figures:
     """The headline table of the Decision screen: a row for each role, filled from what the panel `said`."""
 
     words: Wording
-    roles: list[str]
+    roles: dict[str, str]
     said: dict[str, str]
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from riskcore.core.estimate import estimate_in
 from riskcore.present import formats
 from riskcore.spec.plan import Column, Plan
+from riskcore.study.source import Judged, Source
 
 SPLINE_NOTE = (
     "With knots t and u(a) = max(x − a, 0)³, spline term j is [u(tⱼ) − u(tₖ₋₁)(tₖ − tⱼ)/(tₖ − tₖ₋₁) + "
@@ -16,7 +17,7 @@ SPLINE_NOTE = (
 
 
 def _in_full(value: float) -> str:
-    return formats.HIDDEN if math.isnan(value) else f"{value:.10g}"
+    return formats.HIDDEN if math.isnan(value) else f"{value:.12g}"
 
 
 def _formula(term: dict[str, Any], spec: Column) -> str:
@@ -24,12 +25,12 @@ def _formula(term: dict[str, Any], spec: Column) -> str:
     if term["form"] == "intercept":
         return "Intercept"
     name, knots = term["column"], ", ".join(map(_in_full, term["knots"]))
-    plain = f"{name} in {spec.unit}" if spec.unit else name
+    plain, whole = f"{name} in {spec.unit}" if spec.unit else name, 100 if spec.scale == "percent" else 1
     return {
         "linear": f"1 if {name} is yes, else 0" if spec.kind == "yes_no" else plain,
         "log": f"ln(1 + {plain})",
-        "logit": f"ln({name} / (1 − {name}))",
-        "spline": f"spline term {term['index'] + 1:.0f} of {name}, knots {knots}",
+        "logit": f"ln({name} / ({whole} − {name}))",
+        "spline": f"spline term {term['index'] + 1:.0f} of {plain}, knots {knots}",
         "level": f"1 if {name} is {term['level']}, else 0",
         "missing": f"1 if {name} is missing, else 0",
     }[term["form"]]
@@ -39,11 +40,13 @@ def table(equation: pd.DataFrame, plan: Plan) -> formats.Table:
     rows = []
     for term in equation.to_dict("records"):
         spec = plan.column(term["column"])
-        filled = term["form"] not in ("intercept", "missing", "logit") and spec.missing == "keep"
+        can_be_missing = term["column"] in plan.predictors and (
+            spec.missing == "keep" or term["form"] == "level"
+        )
         rows.append(
             {
                 "Term": _formula(term, spec),
-                "Value if missing": _in_full(term["fill"]) if filled else "",
+                "The term's value if missing": _in_full(term["value_if_missing"]) if can_be_missing else "",
                 "Coefficient": _in_full(term["coefficient"]),
                 "Interval": formats.span(estimate_in(term, "coefficient"), formats.short),
             }
@@ -51,10 +54,25 @@ def table(equation: pd.DataFrame, plan: Plan) -> formats.Table:
     return rows
 
 
-def note(equation: pd.DataFrame) -> str:
+def _valid_range(name: str, spec: Column) -> str:
+    low, high = ([] if end is None else [f"{end:g}"] for end in (spec.low, spec.high))
+    return " ≤ ".join([*low, name, *high])
+
+
+def note(equation: pd.DataFrame, source: Source) -> str:
+    plan, forms = source.plan, set(equation["form"])
+    named = equation["column"].dropna().unique()
+    limited = [name for name in named if (plan.column(name).low, plan.column(name).high) != (None, None)]
     parts = ["Risk = 1 / (1 + exp(−S)), where S is the sum of each term times its coefficient."]
+    if ranges := [_valid_range(name, plan.column(name)) for name in limited]:
+        parts.append(f"A value is missing unless: {'; '.join(ranges)}.")
+    if "level" in forms:
+        parts.append(
+            "A category that the model never saw takes the value for missing, "
+            "and 0 in a term for being missing."
+        )
+    if source.judged is Judged.FOLD_BY_FOLD:
+        parts.append("This is the model fitted on all rows. The figures that judge it come from ten refits.")
     if equation["coefficient"].isna().any():
         parts.append("Terms that rest on few events are hidden; the restricted copy has the full equation.")
-    if (equation["form"] == "spline").any():
-        parts.append(SPLINE_NOTE)
-    return " ".join(parts)
+    return " ".join([*parts, SPLINE_NOTE] if "spline" in forms else parts)

@@ -1,6 +1,7 @@
 """The parts of a Plotly figure. The colours hold on light and on dark."""
 
 import html
+import textwrap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from riskcore.study.roles import Role
 
 Trace = dict[str, Any]
 GREY, GRID, ALERT, PRACTICE = "#7d8590", "rgba(125,133,144,0.18)", "#e0384b", "#12957f"
+LABEL_WIDTH = 36  # characters; longer names would leave a forest no room
 OTHERS = ["#9a63d8", "#b08a00", "#d6569b", "#4a9c2d"]
 
 
@@ -48,7 +50,11 @@ class Chart(NamedTuple):
 
 def text(label: str) -> str:
     """Plotly reads tags in its labels."""
-    return html.escape(label, quote=False)
+    return html.escape(label, quote=False).replace("\n", "<br>")
+
+
+def wrapped(label: str, width: int, most_lines: int | None = None) -> str:
+    return textwrap.fill(label, width, max_lines=most_lines, placeholder="…")
 
 
 def values(array: Any) -> list[Any]:
@@ -85,9 +91,9 @@ def dots(x: Any, y: Any, look: Look, size: int = 9, **rest: Any) -> Trace:
             }
             rest[axis] = {**reach, "color": look.colour, "thickness": 1.5, "width": 0}
     x, y = (value.estimate if isinstance(value, Estimate) else value for value in (x, y))
-    return _trace(
-        x, y, look, mode="markers", marker={"color": look.colour, "symbol": look.symbol, "size": size}, **rest
-    )
+    marker = {"color": look.colour, "symbol": look.symbol, "size": size}
+    outline = {"line": {"width": size / 6}} if look.symbol.endswith("-open") else {}
+    return _trace(x, y, look, mode="markers", marker=marker | outline, **rest)
 
 
 def bars(x: Any, y: Any, look: Look, **rest: Any) -> Trace:
@@ -167,6 +173,8 @@ def forest(
                 Look("", look.colour, symbol="triangle-right"),
             )
             traces.append(dots(np.full(len(beyond), 0.99 * x["range"][1]), beyond + gap, arrow))
+    labels = [wrapped(label, LABEL_WIDTH) for label in labels]
+    row_height = max(22 if len(labels) > 12 else 34, *(17 * (label.count("\n") + 1) + 3 for label in labels))
     y = named_axis(labels, range=[len(labels) - 0.4, -0.6], showgrid=True)
     shapes = [upright(float(guide))] if np.isfinite(guide) else []
-    return figure(traces, x, y, max(220, 70 + (22 if len(labels) > 12 else 34) * len(labels)), shapes=shapes)
+    return figure(traces, x, y, max(220, 70 + row_height * len(labels)), shapes=shapes)

@@ -6,23 +6,25 @@ from riskcore.core.counts import ADMITTED, ALL, CAUGHT, EVENT, GAINED, LOST, MIS
 from riskcore.core.estimate import Array, Estimate
 from riskcore.present import formats
 from riskcore.present.scale import Scale
+from riskcore.present.source import strategy_name, subject
 from riskcore.spec.plan import Plan, Wording
-from riskcore.study.findings.decision import Decision, Standing, Stretches
-from riskcore.study.policy import against_today
+from riskcore.study.findings.decision import AgainstDefaults, Decision, Standing, Stretches
 from riskcore.study.roles import Role
+from riskcore.study.source import Source
 from riskcore.study.sweep import Sweep
 
 # Text by the name of its place on the screen, with one element for each ratio.
 Slots = dict[str, list[str]]
+A_WHERE_KNOWN = "known"  # model A on the rows where today's practice is known
 
 
-def _figures(role: Role, counts: Counts, scale: Scale) -> Slots:
+def _figures(role: str, counts: Counts, scale: Scale) -> Slots:
     events, total = (scale.each(counts.count(cells), counts)[0] for cells in (EVENT, ALL))
     rates, home = formats.each(counts.rate(EVENT, ~ADMITTED)), counts.count(~ADMITTED)
     shares = counts.rate(ADMITTED).estimate.tolist()
 
-    def among(rate: Estimate, rows: float, shown: str) -> str:
-        if rows == 0:
+    def among(rate: Estimate, sent_home: float, shown: str) -> str:
+        if sent_home == 0:
             return "nobody"
         return (
             f"of {shown}" if math.isnan(rate.lower) else f"({formats.span(rate, formats.percent)}) of {shown}"
@@ -43,13 +45,28 @@ def _figures(role: Role, counts: Counts, scale: Scale) -> Slots:
 def _threshold_notes(sweep: Sweep, plan: Plan) -> list[str]:
     if sweep.cut_offs is None:
         return ["risk, or by a rule" if plan.rules else "risk"] * len(sweep.ratios)
-    side = "more" if sweep.cut_offs.rising else "less"
-    return [f"score {formats.short(points)} or {side}" for points in sweep.cut_offs.points.tolist()]
+    points, rising, all_reach, none_reach = sweep.cut_offs
+    side, by_rule = "more" if rising else "less", ", or by a rule" if plan.rules else ""
+    return [
+        ("any score" if every else "no score reaches it" if none else f"score {cut:.4g} or {side}") + by_rule
+        for cut, every, none in zip(points.tolist(), all_reach, none_reach, strict=True)
+    ]
 
 
 def _extra(counts: Counts, among: Array) -> Array:
     """How many more of these rows the strategy admits than the other does."""
     return counts.count(GAINED & among) - counts.count(LOST & among)
+
+
+def _no_threshold(key: str, note: str, sweep: Sweep) -> Slots:
+    return {f"{key}.threshold": [""] * len(sweep.ratios), f"{key}.threshold.note": [note] * len(sweep.ratios)}
+
+
+def rows(sweep: Sweep, plan: Plan) -> dict[str, str]:
+    """The name of each row of the headline figures, by the key of its slots."""
+    labels = [label for role in (Role.A, Role.B, Role.TODAY) if (label := sweep.label(role))]
+    names = {str(label.role): strategy_name(label, plan) for label in labels}
+    return names | ({A_WHERE_KNOWN: names[Role.A]} if sweep.on_common_rows else {})
 
 
 def figures(sweep: Sweep, plan: Plan, scale: Scale) -> Slots:
@@ -65,7 +82,14 @@ def figures(sweep: Sweep, plan: Plan, scale: Scale) -> Slots:
         for name, change in changes.items():
             slots[f"b.{name}.note"] = [f"{text} against A" for text in scale.each(change, b, signed=True)]
     if today := sweep.of(Role.TODAY):
-        slots |= _figures(Role.TODAY, today, scale)
+        note = "current practice"
+        if sweep.on_common_rows:
+            known, rows = (formats.count(counts.count(ALL)[0]) for counts in (today, sweep.a))
+            note = f"known for {known} of {rows}"
+            slots |= _figures(A_WHERE_KNOWN, today.swapped(), scale) | _no_threshold(
+                A_WHERE_KNOWN, "on those rows", sweep
+            )
+        slots |= _figures(Role.TODAY, today, scale) | _no_threshold(Role.TODAY, note, sweep)
     return slots
 
 
@@ -79,27 +103,43 @@ def in_ranges(stretches: Stretches) -> str:
     return " and ".join(parts)
 
 
-def verdicts(decision: Decision, words: Wording) -> list[str]:
-    """Whether the score beats both defaults here, and over which ratios it does."""
-    finding, everyone, nobody = decision.against_defaults, f"“{words.act} all”", f"“{words.act} none”"
-    overall = []
-    if finding.ahead_at:
-        overall.append(f"It is ahead of both at ratios {in_ranges(finding.ahead_at)}.")
-    elif finding.ahead_at is not None:
-        overall.append("It is ahead at no ratio from 1 to 500.")
+def _range_of_the_lead(finding: AgainstDefaults) -> str:
+    if finding.ahead_at is None:
+        return ""
+    if not finding.ahead_at:
+        return "There is no range of ratios over which it leads both beyond chance."
+    text, outside = (
+        f"Its lead is beyond chance from {in_ranges(finding.ahead_at)}",
+        set(finding.verdicts) - {Standing.AHEAD},
+    )
+    if not outside:
+        return f"{text}."
+    return (
+        f"{text}; elsewhere it is {'level, behind' if Standing.BEHIND in outside else 'level'} or in doubt."
+    )
+
+
+def verdicts(decision: Decision, source: Source) -> list[str]:
+    """Whether model A beats both defaults here, and over which ratios it does."""
+    finding, act = decision.against_defaults, source.plan.wording.act
+    who = subject(source, beside_b=decision.b_against_a is not None, with_rules=True)
+    overall, both = [_range_of_the_lead(finding)], f"both “{act} all” and “{act} none”"
     if decision.ranking.looks_reversed:
         overall.append(
             f"Its AUC is {formats.number(decision.ranking.auc.estimate)}, under 0.5: is it reversed?"
         )
 
     def sentence(ratio: float, verdict: Standing, admit_all_is_better: bool) -> str:
+        better = f"“{act} {'all' if admit_all_is_better else 'none'}”"
         state = {
-            Standing.AHEAD: f"beats both {everyone} and {nobody}",
-            Standing.AHEAD_WITHIN_CHANCE: f"beats both {everyone} and {nobody}, though within chance",
-            Standing.NO_BETTER: f"does no better than {everyone if admit_all_is_better else nobody}",
+            Standing.AHEAD: f"beats {both}",
+            Standing.AHEAD_IN_PATCHES: f"beats {both}, but not steadily as the ratio moves",
+            Standing.AHEAD_WITHIN_CHANCE: f"is ahead of {both} in these rows, but within chance",
+            Standing.NO_BETTER: f"does no better than {better}",
+            Standing.BEHIND: f"does worse than {better}",
             Standing.WITHHELD: "cannot be compared with the defaults, because small counts are hidden",
         }[verdict]
-        return " ".join([f"At a ratio of {formats.short(ratio)} the score {state}.", *overall])
+        return " ".join(filter(None, [f"At a ratio of {formats.short(ratio)} {who} {state}.", *overall]))
 
     return list(map(sentence, decision.sweep.ratios.tolist(), finding.verdicts, finding.admit_all_is_better))
 
@@ -130,7 +170,7 @@ def _trades(counts: Counts, words: Wording, scale: Scale) -> list[str]:
 
 def model_b_sentences(decision: Decision, words: Wording, scale: Scale) -> list[str]:
     sweep, label = decision.sweep, decision.sweep.label(Role.B)
-    if label is None or decision.b_is_ahead is None:
+    if label is None or decision.b_against_a is None:
         return [""] * len(sweep.ratios)
     opening = (
         f"Model B, a simulation, has the same AUC ({formats.number(decision.ranking.auc.estimate)}) but "
@@ -138,61 +178,76 @@ def model_b_sentences(decision: Decision, words: Wording, scale: Scale) -> list[
         f"{formats.percent(sweep.a.rate(EVENT).estimate[0])} had an event."
     )
     acts = "acts as A does at" if sweep.applied else "really applies"  # an imported A may be off itself
+    ahead = {
+        Standing.AHEAD: " Here B does better than A, beyond chance.",
+        Standing.AHEAD_WITHIN_CHANCE: " In these rows B comes out ahead, within chance.",
+    }
 
-    def sentence(ratio: float, trade: str, is_ahead: bool) -> str:
+    def sentence(ratio: float, trade: str, standing: Standing) -> str:
         real = formats.short(ratio * label.odds_multiplier)
         text = f"{opening} Set to {formats.short(ratio)}, it {acts} {real}: {trade}."
-        return f"{text} In these rows B happens to come out ahead." if is_ahead else text
+        return text + ahead.get(standing, "")
 
     return list(
-        map(sentence, sweep.ratios.tolist(), _trades(sweep.counts[label], words, scale), decision.b_is_ahead)
+        map(sentence, sweep.ratios.tolist(), _trades(sweep.counts[label], words, scale), decision.b_against_a)
     )
 
 
-def applied_sentences(decision: Decision, words: Wording, scale: Scale, opening: str = "Set to") -> list[str]:
+def applied_sentences(decision: Decision, source: Source, scale: Scale, opening: str = "Set to") -> list[str]:
     """For a supplied or frozen score: the ratio that it really applies, and what the difference costs."""
     ratios, applied = decision.sweep.ratios.tolist(), decision.sweep.applied
+    words, who = source.plan.wording, subject(source)
     if applied is None or decision.applies_another_ratio is None:
         return [""] * len(ratios)
 
     def sentence(ratio: float, real: Estimate, differs: bool, trade: str) -> str:
-        text = f"{opening} {formats.short(ratio)}, the score really applies a ratio of "
+        text = f"{opening} {formats.short(ratio)}, {who} really applies a ratio of "
         text += formats.interval(real, formats.short)
         return (
             f"{text}. Against a calibrated score that means {trade}."
             if differs
-            else f"{text}, which agrees within chance."
+            else f"{text}, a gap that may be chance."
         )
 
     trades = _trades(applied.counts, words, scale)
     return list(map(sentence, ratios, formats.each(applied.ratio), decision.applies_another_ratio, trades))
 
 
-def practice_sentences(sweep: Sweep, words: Wording, scale: Scale) -> list[str]:
-    if (today := sweep.of(Role.TODAY)) is None:
-        text = (
-            "The extract does not say what was actually done, "
-            "so no comparison with current practice was made."
-        )
+def practice_sentences(decision: Decision, words: Wording, scale: Scale) -> list[str]:
+    sweep, finding = decision.sweep, decision.against_today
+    if finding is None or (today := sweep.of(Role.TODAY)) is None:
+        text = "The extract does not say what was actually done, so there is no comparison with today."
         return [text] * len(sweep.ratios)
-    rows, change, a = float(today.count(ALL)[0]), against_today(today), today.swapped()
-    among = (
-        f", among the {formats.count(rows)} rows where it is known" if rows != sweep.a.count(ALL)[0] else ""
-    )
+    known = float(today.count(ALL)[0])
+    where = f", on the {formats.count(known)} rows where it is known" if sweep.on_common_rows else ""
+    on_balance = {
+        Standing.AHEAD: "At this ratio that is better than today, beyond chance.",
+        Standing.BEHIND: "At this ratio that is worse than today, beyond chance.",
+        Standing.AHEAD_WITHIN_CHANCE: "At this ratio, neither is shown to be better.",
+        Standing.NO_BETTER: "At this ratio, neither is shown to be better.",
+    }
 
-    def show(share: Estimate) -> str:
+    def amount(share: float) -> str:
+        return scale.show(abs(share) * known, known)
+
+    def side(share: float) -> str:
+        return "fewer" if share < 0 else "more"
+
+    def change(share: Estimate, what: str) -> str:
         if math.isnan(share.estimate):
-            return formats.HIDDEN
-        return formats.interval(share, lambda part: scale.show(part * rows, rows, signed=True))
-
-    return [
-        f"Against today{scale.words}{among}: {words.actions} {show(admitted)}, missed events {show(missed)}. "
-        f"Changing sides: {gained} newly {words.acted}, {lost} newly {words.spared}."
-        for admitted, missed, gained, lost in zip(
-            formats.each(change["admitted"]),
-            formats.each(change["missed"]),
-            scale.each(a.count(GAINED), a),
-            scale.each(a.count(LOST), a),
-            strict=True,
+            return f"a hidden change in {what}"
+        text = (
+            f"{amount(share.estimate)} {side(share.estimate)} {what}" if share.estimate else f"as many {what}"
         )
-    ]
+        if share.excludes(0):
+            near, far = sorted(share[1:3], key=abs)
+            return f"{text}{scale.words} ({amount(near)} to {amount(far)} {side(near)})"
+        return f"{text}{scale.words} ({amount(share.lower)} fewer to {amount(share.upper)} more)"
+
+    def sentence(admitted: Estimate, missed: Estimate, verdict: Standing) -> str:
+        if admitted[:3] == (0, 0, 0):
+            return f"Against today{where}: no change for anyone."
+        changes = f"{change(admitted, words.actions)} and {change(missed, 'missed events')}"
+        return f"Against today{where}: {changes}. {on_balance[verdict]}"
+
+    return list(map(sentence, formats.each(finding.admitted), formats.each(finding.missed), finding.verdicts))

@@ -9,22 +9,25 @@ from riskcore.core.estimate import estimate_in
 from riskcore.present import figure as draw
 from riskcore.present import formats
 from riskcore.present.figure import Chart
-from riskcore.present.source import group_label, model_name, rows_judged
-from riskcore.spec.plan import Plan, Wording
+from riskcore.present.source import group_label, model_name, rows_judged, subject
+from riskcore.spec.plan import Plan
 from riskcore.study.breakdown import Breakdown
 from riskcore.study.effects import YES_AGAINST_NO, RiskAlong
-from riskcore.study.findings.model import Goal, ModelFinding, SplitFinding
+from riskcore.study.findings.model import Goal, HeldOut, ModelFinding, SplitFinding
 from riskcore.study.roles import Label
-from riskcore.study.source import Source
+from riskcore.study.source import Judged, Source
 
 
 def answer(finding: ModelFinding, source: Source, b: Label | None = None) -> str:
     name = formats.capital(model_name(source))
+    name += "," if "," in name else ""
     text = f"{name} has an AUC of {formats.interval(finding.auc)} on {rows_judged(source)}"
     if fitting := finding.fitting:
         enough = "enough" if finding.enough_to_fit else "too few to rule out overfitting"
-        events = formats.count(fitting.events)
-        text += f". It learned {fitting.terms} terms from {events} events, which is {enough}."
+        terms, events = formats.counted(fitting.terms, "term"), formats.counted(fitting.events, "event")
+        if source.judged is Judged.FOLD_BY_FOLD:
+            text += ", each judged by a fit that did not see it"
+        text += f". It learned {terms} from {events}, which is {enough}."
     else:
         text += "; how it was built is not in the extract."
     if finding.points_auc:
@@ -46,10 +49,16 @@ def fitting_notes(finding: ModelFinding, source: Source) -> list[str]:
             "and would have had an infinite effect"
         )
     notes = [
-        f"The fit converged in {fitting.iterations} steps, {penalty}. "
+        f"The fit converged in {formats.counted(fitting.iterations, 'step')}, {penalty}. "
         f"Log loss: {formats.fine(fitting.log_loss)} in training, "
         f"{formats.interval(finding.log_loss, formats.fine)} on {rows_judged(source)}."
     ]
+    if fitting.penalised:
+        notes.append(
+            "Its odds ratios have no intervals here, because those need the rows that it was fitted on."
+            if source.frozen
+            else "Its odds ratios have profile-likelihood intervals."
+        )
     if fitting.left_out:
         notes.append(
             f"Left out as constant, or as a combination of other terms: {', '.join(fitting.left_out)}."
@@ -119,34 +128,73 @@ def decoy_table(decoys: pd.DataFrame, plan: Plan) -> formats.Table:
     ]
 
 
-def luck(finding: SplitFinding) -> str:
+def split_answer(finding: SplitFinding, plan: Plan) -> str:
+    rows = f"where {plan.describe(plan.split.held_out)}" if plan.split.held_out else "on the latest dates"
+    if finding.is_random:
+        luck = {HeldOut.ALIKE: "neither lucky nor unlucky", HeldOut.HIGHER: "lucky", HeldOut.LOWER: "unlucky"}
+        opening = f"The split was {luck[finding.verdict]}"
+    elif finding.verdict is HeldOut.ALIKE:
+        opening = f"The model is not shown to rank any differently {rows}"
+    else:
+        worse = "worse" if finding.verdict is HeldOut.LOWER else "better"
+        opening = f"The model ranks {worse} {rows}, which is a finding about those rows and not luck"
     return (
-        f"The split was {finding.verdict}: its AUC is {formats.interval(finding.auc, formats.fine)}, and "
+        f"{opening}: the held-out AUC is {formats.interval(finding.auc, formats.fine)}, and "
         f"{finding.folds} folds of patients average {formats.fine(finding.folds_auc.estimate)} "
         f"(95% of folds: {formats.span(finding.folds_auc, formats.fine)})."
     )
 
 
-def size_table(goals: list[Goal]) -> formats.Table:
-    return [
+def size_tables(goals: list[Goal]) -> list[formats.Table]:
+    """The goals of fitting, and those of judging."""
+    met = {None: formats.NONE, True: "yes", False: "no"}
+    to_fit = [
         {
-            "To": goal.purpose,
-            "Goal": goal.goal,
+            "To fit the model": goal.goal,
             "Rows needed": formats.number(goal.needed, 0),
             "Rows here": formats.count(goal.available),
-            "Enough": {None: formats.NONE, True: "yes", False: "no"}[goal.enough],
-            "Width achieved": formats.number(goal.width_achieved) if goal.purpose == "validate" else "",
+            "Enough": met[goal.enough],
         }
         for goal in goals
+        if goal.purpose == "fit"
     ]
+    to_judge = [
+        {
+            "To judge it": goal.goal,
+            "Width here": formats.fine(goal.width_achieved),
+            "Rows like these needed": formats.number(goal.rows_for_the_goal, 0),
+            "Rows here": formats.count(goal.available),
+            "Enough": met[goal.enough],
+        }
+        for goal in goals
+        if goal.purpose == "validate"
+    ]
+    return [to_fit, to_judge]
 
 
-def certainty(chances: dict[str, float], ratio: float, words: Wording) -> str:
-    value = 1000 * chances["value_of_perfect_information"]
+def planning_note(goals: list[Goal]) -> str:
+    level, slope = (formats.number(goal.needed, 0) for goal in goals if goal.purpose == "validate")
     return (
-        f"At a ratio of {formats.short(ratio)}, the score is the best strategy in "
-        f"{formats.percent(chances['score'])} of {DRAWS:,} resamples, “{words.act} all” in "
-        f"{formats.percent(chances['all'])} and “{words.act} none” in {formats.percent(chances['none'])}. "
-        f"More validation data could gain at most {formats.number(value)} net events, "
-        f"or {formats.number(value * ratio, 1)} unnecessary {words.actions}, per 1,000."
+        f"To plan a new study, in which the risks are taken to be right, Riley's formulas give {level} rows "
+        f"for the first width and {slope} for the second."
+    )
+
+
+def certainty(chances: dict[str, float], ratio: float, source: Source) -> str:
+    words, who = source.plan.wording, subject(source, with_rules=True)
+    value = 1000 * chances["value_of_perfect_information"]
+    spared = f"{formats.number(value * ratio, 1)} unnecessary {words.actions}"
+    gain = f"at most {formats.number(value)} net events, or {spared},"
+    if value < 0.005:
+        gain = "under 0.01 net events"
+    # Resamples cannot show certainty.
+    shown = {
+        name: "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"
+        for name, share in chances.items()
+    }
+    return (
+        f"At a ratio of {formats.short(ratio)}, {who} is the best strategy in "
+        f"{shown['score']} of {DRAWS:,} resamples, “{words.act} all” in "
+        f"{shown['all']} and “{words.act} none” in {shown['none']}. "
+        f"More validation data is expected to gain {gain} per 1,000."
     )

@@ -8,7 +8,14 @@ from riskcore.core.counts import ALL, Counts
 from riskcore.core.decision import count_columns, stretches
 from riskcore.present import figure as draw
 from riskcore.present import formats, headline, policy
-from riskcore.present.decision_curve import MARGIN, TICKS, along_slider, curve_chart, per_thousand
+from riskcore.present.decision_curve import (
+    MARGIN,
+    TICKS,
+    along_slider,
+    curve_chart,
+    on_which_rows,
+    per_thousand,
+)
 from riskcore.present.html import part
 from riskcore.present.scale import Scale
 from riskcore.spec.plan import Plan
@@ -20,19 +27,20 @@ from riskcore.study.sweep import Sweep
 ICON_KINDS = ("missed", "caught", "unnecessary", "safe")
 
 
-def _slots(decision: Decision, plan: Plan, scale: Scale) -> headline.Slots:
+def _slots(decision: Decision, source: Source, scale: Scale) -> headline.Slots:
+    plan = source.plan
     sentences = {
-        "verdict": headline.verdicts(decision, plan.wording),
-        "applied": headline.applied_sentences(decision, plan.wording, scale),
+        "verdict": headline.verdicts(decision, source),
+        "applied": headline.applied_sentences(decision, source, scale),
         "model_b": headline.model_b_sentences(decision, plan.wording, scale),
-        "practice": headline.practice_sentences(decision.sweep, plan.wording, scale),
+        "practice": headline.practice_sentences(decision, plan.wording, scale),
     }
     return headline.figures(decision.sweep, plan, scale) | policy.limit_slots(decision) | sentences
 
 
-def at_ratio(decision: Decision, plan: Plan, scale: str = "rows") -> dict[str, str]:
+def at_ratio(decision: Decision, source: Source, scale: str = "rows") -> dict[str, str]:
     """What the panel says at the meeting's ratio, for the papers and the terminal."""
-    slots = _slots(decision, plan, Scale.named(scale, decision.per_week))
+    slots = _slots(decision, source, Scale.named(scale, decision.per_week))
     return {name: texts[decision.position] for name, texts in slots.items()}
 
 
@@ -54,8 +62,9 @@ def _icon_slots(role: Role, counts: Counts, icons: list[list[int]]) -> headline.
     }
 
 
-def _curve(sweep: Sweep, plan: Plan, marked: dict[Role, Counts], avoided: bool) -> dict[str, Any]:
+def _curve(sweep: Sweep, plan: Plan, avoided: bool) -> dict[str, Any]:
     chart = curve_chart(sweep, plan, avoided=avoided)
+    marked = {label.role: counts for label, counts in sweep.drawn.items() if label.role in (Role.A, Role.B)}
     low, high = chart.figure["layout"]["yaxis"]["range"]
     heights = {
         role: (per_thousand(counts, avoided).estimate - low) / (high - low) for role, counts in marked.items()
@@ -80,13 +89,12 @@ def panel(decision: Decision, source: Source, scale_name: str) -> dict[str, Any]
     sweep, plan, words = decision.sweep, source.plan, source.plan.wording
     scale, ratios = Scale.named(scale_name, decision.per_week), sweep.ratios.tolist()
     marked = {role: counts for role in (Role.A, Role.B) if (counts := sweep.of(role))}
-    slots, icons = _slots(decision, plan, scale), {role: _icons(counts) for role, counts in marked.items()}
+    slots, icons = _slots(decision, source, scale), {role: _icons(counts) for role, counts in marked.items()}
     for role, counts in marked.items():
         slots |= _icon_slots(role, counts, icons[role])
     scales = {"rows": "held out" if source.is_split else "all rows", "thousand": "per 1,000"}
     if decision.per_week:
         scales["week"] = "per week"
-    rows = [role for role in (Role.A, Role.B, Role.TODAY) if sweep.label(role)]
     ticks = list(zip(TICKS.tolist(), along_slider(TICKS).tolist(), strict=True))
     return {
         "ratios": ratios,
@@ -96,16 +104,17 @@ def panel(decision: Decision, source: Source, scale_name: str) -> dict[str, Any]
         "scale": scale.name,
         "slots": slots,
         "icons": icons,
-        "curves": [_curve(sweep, plan, marked, avoided) for avoided in (False, True)],
+        "curves": [_curve(sweep, plan, avoided) for avoided in (False, True)],
         "margin": MARGIN,
         "parts": {
             "before": part("text", f"Missing one {words.event} is as bad as"),
             "after": part("text", f"unnecessary {words.actions}"),
             "scales": part("choices", "scale", scales),
             "views": part("choices", "view", {"0": "Net benefit", "1": f"Net {words.actions} avoided"}),
+            "curve": part("text", f"Decision curve{on_which_rows(sweep)}"),
             "marks": part("marks", _limit_marks(decision), ticks),
             "limits": part("limits", [name for name in ("beds", "safety", "both") if name in slots]),
-            "figures": part("figures", words, rows, scale.words, None),
+            "figures": part("figures", words, headline.rows(sweep, plan), scale.words, None),
             "icons": part("icons", words, list(marked)),
         },
     }

@@ -26,19 +26,20 @@ from riskcore.present.document import (
     Strong,
     Table,
 )
+from riskcore.present.headline import rows
 from riskcore.present.panel import at_ratio
 from riskcore.present.scale import Scale
 from riskcore.spec.record import Record
 from riskcore.study.evidence import Answers, Evidence
 from riskcore.study.record import software
 from riskcore.study.review_evidence import ReviewEvidence
-from riskcore.study.roles import Role
 from riskcore.study.source import Source
 from riskcore.study.subgroups import subgroups_table
 
 METHODS = (
     "Proportions have Wilson intervals, the AUC has DeLong's, and other measures have Wald intervals. "
-    "Differences between strategies are paired. Where a patient has several rows, the patient is the unit. "
+    "Differences between strategies are paired, with limits from the rows where they differ (MOVER). "
+    " Where a patient has several rows, the patient is the unit. "
     "Net benefit is (caught − unnecessary / ratio) / rows."
 )
 TRIPOD_COVERED = (
@@ -97,7 +98,7 @@ def _minutes(record: Record) -> list[Block]:
 def _rule(answers: Answers, ratio: float, marking: Marking) -> list[Block]:
     """The rule and what it does: the heart of both reports."""
     decision, plan, words = answers.decision, answers.source.plan, answers.source.plan.wording
-    said, always = at_ratio(decision, plan), "; ".join(map(plan.describe, plan.rules))
+    said, always = at_ratio(decision, answers.source), "; ".join(map(plan.describe, plan.rules))
     blocks: list[Block] = [
         Paragraph(
             f"Missing one {words.event} is taken to be as bad as ",
@@ -107,7 +108,7 @@ def _rule(answers: Answers, ratio: float, marking: Marking) -> list[Block]:
             f", and always with: {always}." if always else ".",
             style="lead",
         ),
-        Figures(words, [role for role in (Role.A, Role.TODAY) if decision.sweep.label(role)], said),
+        Figures(words, rows(decision.sweep, plan), said),
     ]
     if marking is Marking.CIRCULATION:
         blocks.append(Paragraph("Counts are rounded to 5, so they may not add up.", style="small"))
@@ -115,7 +116,7 @@ def _rule(answers: Answers, ratio: float, marking: Marking) -> list[Block]:
         said[name] for name in ("verdict", "applied", "practice", "beds", "safety", "both") if said.get(name)
     ]
     if decision.per_week:
-        weekly = at_ratio(decision, plan, "week")
+        weekly = at_ratio(decision, answers.source, "week")
         caught_and_missed = f"events caught {weekly['a.caught']}, missed {weekly['a.missed']}"
         points.insert(0, f"In an average week: {weekly['a.admitted']} {words.acted}; {caught_and_missed}.")
     return [*blocks, Bullets(points)]
@@ -123,6 +124,14 @@ def _rule(answers: Answers, ratio: float, marking: Marking) -> list[Block]:
 
 def _options(answers: Answers) -> Table:
     return Table(policy.options(answers.options, answers.source.plan.wording, answers.decision.beds, Scale()))
+
+
+def _groups(answers: Answers) -> list[Block]:
+    about, plan = answers.source, answers.source.plan
+    return [
+        _sentences(*subgroups.missed_answer(answers.missed, plan, source.subject(about, with_rules=True))),
+        Paragraph(subgroups.risks_answer(answers.groups, plan, source.subject(about))),
+    ]
 
 
 def brief(answers: Answers, record: Record, marking: Marking) -> Document:
@@ -138,12 +147,9 @@ def brief(answers: Answers, record: Record, marking: Marking) -> Document:
         blocks += [Heading("Options considered"), _options(answers)]
     blocks += [
         Heading("Are the risks right?"),
-        _sentences(
-            calibration.answer(answers.calibration),
-            "Only later data can show whether that average holds." if about.is_split else "",
-        ),
+        _sentences(calibration.answer(answers.calibration, source.subject(about)), calibration.forced(about)),
         Heading("Whom do we miss?"),
-        Paragraph(subgroups.answer(answers.groups, plan)),
+        *_groups(answers),
         Table(policy.markers(answers.markers, plan)[:6]),
         Heading("Who was left out?"),
         Table(source.flow_table(about)),
@@ -165,7 +171,7 @@ def _certainty(evidence: Evidence, ratio: float) -> list[Block]:
     if not evidence.restricted:
         return []
     chances = evidence.restricted["chance_of_being_best"].iloc[0].to_dict()
-    return [Paragraph(model.certainty(chances, ratio, evidence.source.plan.wording))]
+    return [Paragraph(model.certainty(chances, ratio, evidence.source))]
 
 
 def technical_report(answers: Answers, evidence: Evidence, record: Record, marking: Marking) -> Document:
@@ -182,12 +188,16 @@ def technical_report(answers: Answers, evidence: Evidence, record: Record, marki
         *_cohort(evidence),
         Heading("4. Model"),
         _sentences(model.answer(answers.model, about), *model.fitting_notes(answers.model, about)),
-        Paragraph(equation.note(evidence.equation)),
+        Paragraph(equation.note(evidence.equation, about)),
         Table(equation.table(evidence.equation, plan)),
         Table(model.odds_table(evidence.odds_ratios, plan)),
         Table(model.decoy_table(evidence.decoys, plan), dense=True),
         Heading("5. Calibration and discrimination"),
-        _sentences(calibration.answer(answers.calibration), *calibration.notes(answers.calibration, about)),
+        _sentences(
+            calibration.answer(answers.calibration, source.subject(about)),
+            calibration.forced(about),
+            *calibration.notes(answers.calibration),
+        ),
         Table(calibration.measures_table({a: evidence.measures}, plan.wording)),
         calibration.chart(evidence.calibration),
         Table(calibration.decile_table(evidence.calibration)),
@@ -202,10 +212,11 @@ def technical_report(answers: Answers, evidence: Evidence, record: Record, marki
         _options(answers),
         Table(policy.markers(answers.markers, plan)),
         Heading("7. Subgroups"),
-        _sentences(subgroups.answer(answers.groups, plan), "Verdicts allow for the number of groups."),
+        *_groups(answers),
         Table(subgroups.table(subgroups_table(evidence.subgroups), plan), dense=True),
         Heading("8. Sample size"),
-        Table(model.size_table(answers.model.goals)),
+        *map(Table, model.size_tables(answers.model.goals)),
+        Paragraph(model.planning_note(answers.model.goals)),
         Heading("9. Methods and provenance"),
         Paragraph(METHODS),
         Paragraph(f"SHA-256 of the file: {record.sha256}"),

@@ -37,7 +37,7 @@ IN_POINTS = ("admission_rate", "events_among_sent_home")
 
 def answer(review: ReviewEvidence) -> str:
     finding, words = review.finding, review.source.plan.wording
-    rows = f"{rows_judged(review.source)} with {formats.count(review.source.events)} events"
+    rows = f"{rows_judged(review.source)} with {formats.counted(review.source.events, 'event')}"
     if finding.same_file:
         return (
             "This is the very file that the model was fitted on, so it says nothing new. "
@@ -59,14 +59,15 @@ def applied(review: ReviewEvidence) -> str:
     """The ratio really being applied, against the one that was signed."""
     decision, opening = review.decision, "Signed at" if review.record.minutes.decision else "Set to"
     scale = Scale.named("week", decision.per_week)
-    return applied_sentences(decision, review.source.plan.wording, scale, opening)[decision.position]
+    return applied_sentences(decision, review.source, scale, opening)[decision.position]
 
 
 def checked(record: Record) -> str:
     """Which rule is under review."""
+    recalibrated = ", recalibrated," if record.model.recalibrated else ""
     data = ", from synthetic data" if record.synthetic else ""
     return (
-        f"The rule: {record.plan.name} at ratio {formats.short(record.meeting.ratio)}{data} "
+        f"The rule: {record.plan.name}{recalibrated} at ratio {formats.short(record.meeting.ratio)}{data} "
         f"({record.minutes.decision or 'no decision recorded'}; record {record.reference})."
     )
 

@@ -5,15 +5,18 @@ import io
 
 import pandas as pd
 
-from riskcore.present.formats import Table, capital, count, listing
+from riskcore.present.formats import Table, capital, count, counted, listing
 from riskcore.spec.plan import Plan
 from riskcore.spec.problems import Problem
-from riskcore.study.source import Origin, Source
+from riskcore.study.roles import Label, Role
+from riskcore.study.source import Judged, Origin, Source
 
 
 def limits(source: Source) -> str:
     tested = "The score was tested on this extract only"
-    if source.origin is not Origin.SUPPLIED and not source.frozen:
+    if source.judged is Judged.ON_ITS_OWN_ROWS:
+        tested = "Its map to risk was learned from the same rows that judge it"
+    elif source.origin is not Origin.SUPPLIED and not source.frozen:
         tested = "Validation is internal: the test rows come from the same extract"
     return (
         "A score estimates a rate among similar patients and is no diagnosis. The threshold is a clinical "
@@ -38,8 +41,22 @@ def model_name(source: Source) -> str:
     return f"{name}, recalibrated" if source.recalibrated else f"{name}, as supplied"
 
 
+def strategy_name(label: Label, plan: Plan) -> str:
+    name = plan.label(label.name) if label.role in (Role.A, Role.SCORE) else capital(label.name)
+    return f"{name}, recalibrated" if label.recalibrated else name
+
+
+def subject(source: Source, *, beside_b: bool = False, with_rules: bool = False) -> str:
+    """Model A, as a sentence speaks of it."""
+    noun = "model" if source.origin is Origin.FITTED else "score"
+    name = "model A" if beside_b else f"the {'recalibrated ' if source.recalibrated else ''}{noun}"
+    if with_rules and source.plan.rules:
+        return f"{name} with its {'rule' if len(source.plan.rules) == 1 else 'rules'}"
+    return name
+
+
 def status(source: Source) -> str:
-    parts = [rows_judged(source), f"{count(source.events)} events"]
+    parts = [rows_judged(source), counted(source.events, "event")]
     if source.frozen:
         parts.insert(0, "Frozen model")
     elif source.plan.scores:
@@ -52,7 +69,7 @@ def status(source: Source) -> str:
 def answer(source: Source) -> str:
     read, left_out = source.flow["rows"].iloc[0], source.flow[source.flow["left_out"]]
     rows, events = left_out["rows"].sum(), left_out["events"].sum()
-    gone = f"{count(rows)} were left out, with {count(events)} event{'' if events == 1 else 's'}"
+    gone = f"{count(rows)} {'was' if rows == 1 else 'were'} left out, with {counted(events, 'event')}"
     rest = gone if rows else "none was left out"
     return f"Of {count(read)} rows read, {count(read - rows)} were analysed; {rest}."
 
@@ -82,13 +99,21 @@ def file_warnings(source: Source) -> list[str]:
 def split_in_words(source: Source) -> str:
     split = source.plan.split
     if not source.is_split:
-        return "None: nothing was learned from this file, so every row is judged"
+        return {
+            Judged.NOTHING_LEARNED: "None: nothing was learned from this file, so every row is judged",
+            Judged.ON_ITS_OWN_ROWS: "Every row is judged, by one map to risk that was learned from them all",
+            Judged.FOLD_BY_FOLD: "Every row is judged by a fit that did not see it: ten folds of patients, "
+            f"seed {split.seed}. The model shown is fitted on all rows",
+        }[source.judged]
     if split.held_out:
         return f"Held out where {source.plan.describe(split.held_out)}"
     if split.method == "date":
         return f"The latest {split.share:.0%} held out"
     unit = "patients" if split.method == "patient" else "rows, in file order,"
-    return f"{split.share:.0%} of {unit} held out, stratified on the outcome, seed {split.seed}"
+    text = f"{split.share:.0%} of {unit} held out, stratified on the outcome, seed {split.seed}"
+    if source.patients_on_both_sides:
+        text += f". This leaves {counted(source.patients_on_both_sides, 'patient')} on both sides"
+    return text
 
 
 def plan_table(source: Source) -> Table:

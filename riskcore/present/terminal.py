@@ -1,6 +1,7 @@
 """The same sentences and tables, as plain text."""
 
 import textwrap
+from functools import partial
 
 import pandas as pd
 
@@ -23,7 +24,9 @@ def _page(*blocks: str | Table) -> str:
 
 def analysis_text(answers: Answers) -> str:
     about, plan, words = answers.source, answers.source.plan, answers.source.plan.wording
-    said = at_ratio(answers.decision, plan)
+    said = at_ratio(answers.decision, about)
+    called = partial(source.subject, about, beside_b=answers.calibration_of_b is not None)
+    who = called()
     titles = {
         "threshold": f"{capital(words.act)} at or above",
         "admitted": capital(words.acted),
@@ -47,9 +50,11 @@ def analysis_text(answers: Answers) -> str:
         source.status(about),
         figures,
         *(said[name] for name in ("verdict", "applied", "model_b", "practice")),
-        calibration.answer(answers.calibration),
-        accuracy.answer(answers.accuracy, words),
-        subgroups.answer(answers.groups, plan),
+        f"{calibration.answer(answers.calibration, who)} {calibration.forced(about)}",
+        calibration.answer(answers.calibration_of_b, "model B") if answers.calibration_of_b else "",
+        accuracy.answer(answers.accuracy, words, who),
+        *subgroups.missed_answer(answers.missed, plan, called(with_rules=True)),
+        subgroups.risks_answer(answers.groups, plan, who),
         model.answer(answers.model, about),
         *model.fitting_notes(answers.model, about),
         comparison.scores_table(answers.scores, plan),

@@ -20,7 +20,7 @@ from riskcore.study.fit import fit, fit_with_folds, recalibrate
 from riskcore.study.memo import Memo
 from riskcore.study.predict import predict, predict_unseen
 from riskcore.study.screen import screen_predictors, screen_reversal
-from riskcore.study.split import fold_of_each_row, held_out, settled, training_rows
+from riskcore.study.split import fits_on, fold_of_each_row, held_out, settled
 
 Progress = Callable[[float, str], object]
 
@@ -54,7 +54,7 @@ class Analysis:
 
     @property
     def training(self) -> pd.DataFrame:
-        return training_rows(self.cohort, self.plan, self.held_out)
+        return self.cohort[fits_on(self.cohort, self.plan, self.held_out)]
 
     @cached_property
     def judged(self) -> pd.DataFrame:
@@ -118,7 +118,7 @@ def analyse(
             screen_predictors(cohort, plan)
         held = held_out(cohort, plan) if _learns(plan) or plan.split.held_out else np.ones(len(cohort), bool)
         progress(0.7, "Fitting on the training rows")
-        training = training_rows(cohort, plan, held)
+        training = cohort[fits_on(cohort, plan, held)]
         wanted = [None, *plan.scores] if plan.predictors else list(plan.scores)
         models = {score: models.get(score) or _learn(score, training, plan) for score in wanted}
         return Analysis(extract, plan, cohort, ledger, held, models)

@@ -19,12 +19,20 @@ from riskcore.spec.record import GroupPromise, Promise
 from riskcore.study.breakdown import Breakdown, Measures
 from riskcore.study.evidence import Answers, Evidence
 from riskcore.study.findings.calibration import CalibrationFinding, Risks
-from riskcore.study.findings.decision import Decision, Safety, Standing, gain_on_defaults, safety_verdicts
+from riskcore.study.findings.decision import (
+    Decision,
+    Safety,
+    Standing,
+    _against_today,
+    gain_on_defaults,
+    safety_verdicts,
+)
 from riskcore.study.findings.model import LEVEL_GOAL, ModelFinding
 from riskcore.study.findings.ranking import Accuracy, Ranking
-from riskcore.study.groups import Group
+from riskcore.study.groups import EVERYONE, Group
 from riskcore.study.record import counted_measures, promised_measures
 from riskcore.study.review_evidence import ReviewEvidence
+from riskcore.study.roles import Role
 from riskcore.study.source import Source
 from riskcore.study.sweep import Applied
 
@@ -93,7 +101,14 @@ def _source(source: Source) -> Source:
     notes = [
         note if note.count_ is None else note._replace(count_=disclose(note.count_)) for note in source.notes
     ]
-    return replace(source, n=disclose(source.n), events=disclose(source.events), flow=flow, notes=notes)
+    return replace(
+        source,
+        n=disclose(source.n),
+        events=disclose(source.events),
+        flow=flow,
+        notes=notes,
+        patients_on_both_sides=disclose(source.patients_on_both_sides),
+    )
 
 
 def _ranking(ranking: Ranking, hidden: bool) -> Ranking:
@@ -116,6 +131,8 @@ def _decision(decision: Decision) -> Decision:
     a, applied, safety = _rounded(sweep.a), None, None
     if sweep.applied and not hidden:
         applied = Applied(sweep.applied.ratio, _rounded(sweep.applied.counts))
+    common = sweep.on_common_rows and {label: _rounded(each) for label, each in sweep.on_common_rows.items()}
+    today = _rounded(counts) if (counts := sweep.of(Role.TODAY)) else None
     if decision.safety:
         verdicts = _safety(decision.safety.verdicts, a, decision.safety.limit)
         safety = replace(decision.safety, verdicts=verdicts, met_at=None)
@@ -124,10 +141,14 @@ def _decision(decision: Decision) -> Decision:
     return replace(
         decision,
         sweep=replace(
-            sweep, counts={label: _rounded(each) for label, each in sweep.counts.items()}, applied=applied
+            sweep,
+            counts={label: _rounded(each) for label, each in sweep.counts.items()},
+            applied=applied,
+            on_common_rows=common,
         ),
         ranking=_ranking(decision.ranking, hidden),
         against_defaults=replace(decision.against_defaults, verdicts=standing, ahead_at=None),
+        against_today=_against_today(today) if today else None,
         safety=safety,
         both_hold_at=None,
     )
@@ -135,7 +156,7 @@ def _decision(decision: Decision) -> Decision:
 
 def _calibration(finding: CalibrationFinding) -> CalibrationFinding:
     if _few_events(finding.counts)[0]:
-        finding = replace(finding, verdict=Risks.CANNOT_TELL, faults=[])
+        finding = replace(finding, verdict=Risks.CANNOT_TELL, gaps={}, slope=None)
     return replace(finding, counts=_rounded(finding.counts), at_threshold=None, certain_risks=0)
 
 
@@ -170,8 +191,13 @@ def circulated_answers(answers: Answers) -> Answers:
             _ranking(accuracy.ranking, _few_events(accuracy.chosen)[0]),
             _rounded(accuracy.chosen),
             _rounded(accuracy.customary),
+            _rounded(accuracy.with_rules) if accuracy.with_rules else None,
         ),
-        groups=answers.groups,
+        missed=replace(
+            answers.missed, counts={EVERYONE: _rounded(answers.missed.counts[EVERYONE])}, lowest=None
+        ),
+        groups=replace(answers.groups, events={}),
+        calibration_of_b=None,
         model=_model(answers.model, accuracy.chosen, answers.calibration.mean_risk),
         options=_breakdown(answers.options),
         markers=_breakdown(answers.markers),
@@ -196,7 +222,9 @@ def _equation(table: pd.DataFrame, plan: Plan) -> pd.DataFrame:
     hidden = table["coefficient"].isna()
     shares = table["fill"].round(2).mask(hidden)  # an indicator's fill is a share of the training rows
     return table.assign(
-        fill=table["fill"].mask(is_indicator, shares), standard_error=table["standard_error"].mask(hidden)
+        fill=table["fill"].mask(is_indicator, shares),
+        value_if_missing=table["value_if_missing"].mask(is_indicator, shares),
+        standard_error=table["standard_error"].mask(hidden),
     )
 
 

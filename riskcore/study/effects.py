@@ -7,11 +7,13 @@ import pandas as pd
 from scipy.special import expit
 
 from riskcore.core.estimate import Array, Estimate, columns, normal
-from riskcore.extract.cohort import as_numbers, levels
+from riskcore.core.logistic import firth_intervals
+from riskcore.extract.cohort import as_numbers, levels, patient_ids
 from riskcore.spec.model import Model, Term
 from riskcore.spec.plan import Column
 from riskcore.study.analysis import Analysis
 from riskcore.study.breakdown import Breakdown, break_down
+from riskcore.study.fit import standardised_design
 from riskcore.study.memo import remembered
 from riskcore.study.predict import contribution, log_odds, term_values
 from riskcore.study.strategies import Strategy
@@ -21,19 +23,56 @@ MOST_VALUES_UNBINNED = 12
 YES_AGAINST_NO = "yes against no"
 
 
-def coefficients(model: Model) -> Estimate:
-    """The intercept and each term, with any recalibration folded in."""
+def _standard_errors(model: Model) -> Array:
+    if model.training is None:
+        return np.full(len(model.terms) + 1, np.nan)
+    return model.slope * np.sqrt(np.diag(model.training.covariance))
+
+
+def _is_penalised(model: Model) -> bool:
+    return model.training is not None and model.training.penalty == "Firth"
+
+
+def coefficients(model: Model, training: pd.DataFrame | None = None, outcome: str = "") -> Estimate:
+    """The intercept and each term, with any recalibration folded in.
+
+    Wald's interval can reverse the conclusion of a Firth fit. Such a fit's terms get profile limits if
+    its training rows are given, and otherwise none.
+    """
     sizes = model.slope * np.array([model.intercept, *(term.coefficient for term in model.terms)])
     sizes[0] += model.shift
-    variance = np.diag(model.training.covariance) if model.training else np.full(len(sizes), np.nan)
-    return normal(sizes, model.slope * np.sqrt(variance))
+    if not _is_penalised(model):
+        return normal(sizes, _standard_errors(model))
+    margins = np.full((2, len(sizes)), np.nan)
+    if training is not None:
+        design, to_raw = standardised_design(training, model.terms, model.levels)
+        found = firth_intervals(training[outcome].to_numpy(), design, patient_ids=patient_ids(training))
+        margins[:, 1:] = (model.slope * np.diag(to_raw) * (np.array(found[1:3]) - found.estimate))[:, 1:]
+    return Estimate(sizes, *(sizes + margins))
 
 
-def equation(model: Model) -> pd.DataFrame:
-    """The intercept, then each term in raw units: a Term's fields, an interval and a standard_error."""
-    sizes = coefficients(model)
-    table = pd.DataFrame([{"form": "intercept", "coefficient": np.nan}, *map(dict, model.terms)])
-    return table.assign(**columns(coefficient=sizes), standard_error=sizes.error)
+@remembered
+def _own_coefficients(analysis: Analysis) -> Estimate:
+    return coefficients(analysis.model, None if analysis.frozen else analysis.training, analysis.plan.outcome)
+
+
+def _value_if_missing(term: Term, model: Model) -> float:
+    """What stands in the sum for this term: the fill, after any transform."""
+    if term.form == "level":
+        return term.fill
+    return float(term_values(term, pd.Series([np.nan]), model.levels)[0])
+
+
+def equation(analysis: Analysis) -> pd.DataFrame:
+    """Model A's intercept, then each term in raw units.
+
+    Columns: a Term's fields, value_if_missing, the coefficient's interval and its standard_error.
+    """
+    model = analysis.model
+    terms = [dict(term) | {"value_if_missing": _value_if_missing(term, model)} for term in model.terms]
+    return pd.DataFrame([{"form": "intercept", "coefficient": np.nan}, *terms]).assign(
+        **columns(coefficient=_own_coefficients(analysis)), standard_error=_standard_errors(model)
+    )
 
 
 def _step(column: pd.Series, spec: Column) -> tuple[str, float, float]:
@@ -67,18 +106,16 @@ def odds_ratios(analysis: Analysis) -> pd.DataFrame:
     model, table = analysis.model, []
     if model.training is None:
         return pd.DataFrame()
-    sizes, covariance = (
-        [term.coefficient for term in model.terms],
-        np.array(model.training.covariance)[1:, 1:],
-    )
+    sizes, covariance = _own_coefficients(analysis), model.slope**2 * np.array(model.training.covariance)
     for name in model.columns:
-        for contrast, moves in _contrasts(
-            model, name, analysis.cohort[name], analysis.plan.column(name)
-        ).items():
-            weights = np.array([moves.get(term, 0.0) for term in model.terms])
-            log_odds_ratio = normal(weights @ sizes, np.sqrt(weights @ covariance @ weights)).times(
-                model.slope
-            )
+        contrasts = _contrasts(model, name, analysis.cohort[name], analysis.plan.column(name))
+        for contrast, moves in contrasts.items():
+            weights = np.array([0.0, *(moves.get(term, 0.0) for term in model.terms)])
+            if len(moved := np.flatnonzero(weights)) == 1:
+                log_odds_ratio = sizes.at(moved[0]).times(weights[moved[0]])
+            else:  # a spline's terms move together, and have no profile limits in common
+                error = np.nan if _is_penalised(model) else np.sqrt(weights @ covariance @ weights)
+                log_odds_ratio = normal(weights @ sizes.estimate, error)
             table.append(
                 {"column": name, "contrast": contrast} | columns(odds_ratio=log_odds_ratio.map(np.exp))
             )

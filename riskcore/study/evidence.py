@@ -16,6 +16,7 @@ from riskcore.study.calibration import CalibrationPlot, bins_table, calibration_
 from riskcore.study.findings.calibration import CalibrationFinding, calibration_finding
 from riskcore.study.findings.decision import Decision, decide
 from riskcore.study.findings.groups import GroupsFinding, groups_finding
+from riskcore.study.findings.missed import MissedFinding, missed_finding
 from riskcore.study.findings.model import ModelFinding, model_finding, sample_size_table
 from riskcore.study.findings.ranking import Accuracy, accuracy_finding
 from riskcore.study.remedies import compare_remedies
@@ -33,7 +34,9 @@ class Answers:
     source: Source
     decision: Decision
     calibration: CalibrationFinding
+    calibration_of_b: CalibrationFinding | None
     accuracy: Accuracy
+    missed: MissedFinding
     groups: GroupsFinding
     model: ModelFinding
     options: Breakdown
@@ -51,7 +54,9 @@ def gather_answers(analysis: Analysis, meeting: Meeting, b: Strategy | None = No
         source=source_of(analysis),
         decision=decide(analysis, meeting, b),
         calibration=calibration_finding(a, ratio),
+        calibration_of_b=calibration_finding(b, ratio) if b else None,
         accuracy=accuracy_finding(a, ratio),
+        missed=missed_finding(analysis, ratio),
         groups=groups_finding(analysis),
         model=model_finding(analysis),
         options=policy.options(a, meeting.options),
@@ -134,7 +139,7 @@ def gather_evidence(analysis: Analysis, strategy: Strategy, ratio: float) -> Evi
         today=counts_of(practice, ratio, model_a(analysis)) if practice else None,
         event_rates=description.event_rates(analysis),
         odds_ratios=effects.odds_ratios(analysis),
-        equation=effects.equation(analysis.model),
+        equation=effects.equation(analysis),
         decoys=decoys(analysis),
         scores=_scores(analysis, ratio),
         restricted=_restricted_tables(analysis, strategy, ratio),

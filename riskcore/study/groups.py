@@ -1,7 +1,7 @@
 """The groups into which a column divides the rows. They always sum to the total."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -52,3 +52,11 @@ def groups(rows: pd.DataFrame, plan: Plan) -> Iterator[tuple[Group, Array]]:
         found = divide(rows[name], plan.column(name))
         if len(found) > 1:
             yield from ((Group(name, group), mask) for group, mask in found.items())
+
+
+def comparisons(found: Iterable[Group]) -> list[list[Group]]:
+    """The distinct ways to set a group against the rest. The two groups of a column make one between them."""
+    by_column = [list(same) for column, same in groupby(found, lambda each: each.column) if column]
+    return [
+        sides for same in by_column for sides in ([same] if len(same) == 2 else [[each] for each in same])
+    ]

@@ -68,7 +68,11 @@ def compare(listed: Sequence[Strategy], ratio: float) -> Breakdown:
     """Models on the same rows, each paired with the first."""
     paired = [_auc_against(each, listed[0]) for each in listed]
     found = break_down(
-        {"model": [each.label.name for each in listed], "auc_p_value": [p_value for _, p_value in paired]},
+        {
+            "model": [each.label.name for each in listed],
+            "label": [each.label for each in listed],
+            "auc_p_value": [p_value for _, p_value in paired],
+        },
         (each.sample for each in listed),
         lambda sample: count_at(sample, ratio, listed[0].sample.effective_risk),
     )

@@ -12,6 +12,9 @@ from riskcore.core.estimate import Estimate
 from riskcore.spec.meeting import DEFAULT_RATIO, DEFAULT_SHIFT, checked_ratio
 from riskcore.study.analysis import Analysis
 from riskcore.study.evidence import gather_evidence
+from riskcore.study.findings.calibration import calibration_finding
+from riskcore.study.findings.groups import groups_finding
+from riskcore.study.findings.missed import missed_finding
 from riskcore.study.inputs import drift_table
 from riskcore.study.performance import calibration_line, comparison_table, headline
 from riskcore.study.predict import value_at_risk
@@ -82,6 +85,23 @@ def tables(
     """
     strategy = model_b(analysis, shift) if shift else model_a(analysis)
     return gather_evidence(analysis, strategy, checked_ratio(ratio)).tables()
+
+
+def findings(analysis: Analysis, ratio: float = DEFAULT_RATIO) -> dict[str, Any]:
+    """The verdicts behind the pages' sentences about model A, as strict JSON holds them.
+
+    calibration: "right", "off" or "cannot tell". groups_off: groups whose risks are wrong in a way that
+    the rest's are not. least_caught: the group with the lowest share of events caught among those that
+    differ from the rest, or None. above_threshold: groups whose events among those sent home lie wholly
+    above the threshold. A group is {"column", "group"}.
+    """
+    missed = missed_finding(analysis, checked_ratio(ratio))
+    return {
+        "calibration": calibration_finding(model_a(analysis), ratio).verdict.value,
+        "groups_off": [group._asdict() for group in groups_finding(analysis).off],
+        "least_caught": missed.least_caught._asdict() if missed.least_caught else None,
+        "above_threshold": [group._asdict() for group in missed.above_threshold],
+    }
 
 
 def review_summary(review: Review) -> dict[str, Any]:

@@ -21,3 +21,4 @@ class Label(NamedTuple):
     role: Role
     name: str
     odds_multiplier: float = 1.0
+    recalibrated: bool = False

@@ -6,11 +6,14 @@ from enum import Enum, auto
 import pandas as pd
 
 from riskcore.extract.cells import Note
+from riskcore.extract.cohort import patients
 from riskcore.spec.plan import Plan
 from riskcore.study.analysis import Analysis
 from riskcore.study.memo import remembered
+from riskcore.study.split import fits_on, shares_a_patient
 
 SHORTEST_SPAN_DAYS = 7
+NEITHER_SIDE = "Neither: other rows of the patients held out"
 
 
 class Origin(Enum):
@@ -19,6 +22,15 @@ class Origin(Enum):
     FITTED = auto()
     POINTS = auto()
     SUPPLIED = auto()
+
+
+class Judged(Enum):
+    """How the rows that judge model A stand to those that it learned from."""
+
+    HELD_OUT = auto()
+    FOLD_BY_FOLD = auto()
+    ON_ITS_OWN_ROWS = auto()  # a map from points, or a recalibration, learned from every row
+    NOTHING_LEARNED = auto()
 
 
 @dataclass(frozen=True)
@@ -32,26 +44,31 @@ class Source:
     origin: Origin
     recalibrated: bool
     frozen: bool
-    is_split: bool
+    judged: Judged
+    patients_on_both_sides: float
     n: float
     events: float
     per_week: float | None
     flow: pd.DataFrame
     notes: list[Note]
 
+    @property
+    def is_split(self) -> bool:
+        return self.judged is Judged.HELD_OUT
+
 
 def _flow(analysis: Analysis) -> pd.DataFrame:
-    ledger, held, outcome = (
-        analysis.ledger,
-        analysis.held_out,
-        analysis.cohort[analysis.plan.outcome].to_numpy(),
-    )
+    ledger, held = analysis.ledger, analysis.held_out
+    outcome = analysis.cohort[analysis.plan.outcome].to_numpy()
     steps = [("Rows read", False, ledger.rows_read, ledger.events_read)]
     steps += [(step.reason, True, step.rows, step.events) for step in ledger.steps]
     steps.append(("Analysed", False, len(outcome), outcome.sum()))
     if not held.all():
-        steps.append(("Used to fit", False, (~held).sum(), outcome[~held].sum()))
-        steps.append(("Held out to judge", False, held.sum(), outcome[held].sum()))
+        used = fits_on(analysis.cohort, analysis.plan, held)
+        sides = {"Used to fit": used, "Held out to judge": held, NEITHER_SIDE: ~used & ~held}
+        steps += [
+            (name, False, rows.sum(), outcome[rows].sum()) for name, rows in sides.items() if rows.any()
+        ]
     return pd.DataFrame(steps, columns=["step", "left_out", "rows", "events"])
 
 
@@ -68,6 +85,21 @@ def _origin(analysis: Analysis) -> Origin:
     return Origin.POINTS if analysis.plan.primary_score else Origin.FITTED
 
 
+def _judged(analysis: Analysis) -> Judged:
+    model = analysis.model
+    if not analysis.held_out.all():
+        return Judged.HELD_OUT
+    if analysis.frozen or not (model.training or model.recalibrated):
+        return Judged.NOTHING_LEARNED
+    return Judged.FOLD_BY_FOLD if model.folds else Judged.ON_ITS_OWN_ROWS
+
+
+def _patients_on_both_sides(analysis: Analysis) -> int:
+    if analysis.plan.split.method != "file-order":
+        return 0
+    return len(set(patients(analysis.cohort)[shares_a_patient(analysis.cohort, analysis.held_out)]))
+
+
 @remembered
 def source_of(analysis: Analysis) -> Source:
     extract, plan = analysis.extract, analysis.plan
@@ -79,7 +111,8 @@ def source_of(analysis: Analysis) -> Source:
         origin=_origin(analysis),
         recalibrated=analysis.model.recalibrated,
         frozen=analysis.frozen,
-        is_split=not analysis.held_out.all(),
+        judged=_judged(analysis),
+        patients_on_both_sides=_patients_on_both_sides(analysis),
         n=len(analysis.judged),
         events=int(analysis.judged[plan.outcome].sum()),
         per_week=_rows_per_week(analysis.cohort, plan),

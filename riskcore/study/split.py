@@ -20,6 +20,11 @@ def settled(split: Split, rows: int) -> Split:
     return split.but(method="every-row" if rows <= MOST_ROWS_FOR_EVERY_ROW else "patient")
 
 
+def is_random(plan: Plan) -> bool:
+    """Such a split is stratified, which all but forces the average risk to be right."""
+    return plan.split.method in ("every-row", "patient", "file-order")
+
+
 def had_event(cohort: pd.DataFrame, plan: Plan) -> Array:
     """For each patient, whether any of their rows is an event."""
     return np.bincount(patients(cohort), cohort[plan.outcome]) > 0
@@ -85,8 +90,8 @@ def shares_a_patient(cohort: pd.DataFrame, held: Array) -> Array:
     return ~held & (np.bincount(patients(cohort), held) > 0)[patients(cohort)]
 
 
-def training_rows(cohort: pd.DataFrame, plan: Plan, held: Array) -> pd.DataFrame:
-    """No row of a held-out patient, unless the split must repeat a published one."""
+def fits_on(cohort: pd.DataFrame, plan: Plan, held: Array) -> Array:
+    """The training rows: none of a held-out patient, unless the split must repeat a published one."""
     if plan.split.method == "every-row":
-        return cohort
-    return cohort[~held if plan.split.method == "file-order" else ~held & ~shares_a_patient(cohort, held)]
+        return held
+    return ~held if plan.split.method == "file-order" else ~held & ~shares_a_patient(cohort, held)

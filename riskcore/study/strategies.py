@@ -48,7 +48,9 @@ def model_name(analysis: Analysis, score: str | None) -> str:
 @remembered
 def _model(analysis: Analysis, score: str | None) -> Strategy:
     role = Role.A if score == analysis.plan.primary_score else Role.SCORE
-    return Strategy(Label(role, model_name(analysis, score)), with_rules(analysis, analysis.models[score]))
+    model = analysis.models[score]
+    label = Label(role, model_name(analysis, score), recalibrated=model.recalibrated)
+    return Strategy(label, with_rules(analysis, model))
 
 
 def model_a(analysis: Analysis) -> Strategy:
@@ -60,6 +62,13 @@ def model_b(analysis: Analysis, shift: float) -> Strategy:
     """A simulation: model A with `shift` added to every log-odds."""
     a = model_a(analysis)
     return Strategy(Label(Role.B, "Model B", math.exp(shift)), a.sample.recalibrated(shift), ranked_as=a)
+
+
+def score_alone(strategy: Strategy) -> Strategy:
+    """Without the rules that admit whatever the risk."""
+    if strategy.sample.admitted_by_rule is None:
+        return strategy
+    return Strategy(strategy.label, replace(strategy.sample, admitted_by_rule=None))
 
 
 def models(analysis: Analysis) -> list[Strategy]:

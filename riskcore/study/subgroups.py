@@ -23,20 +23,25 @@ def _aucs(analysis: Analysis, strategy: Strategy) -> list[Measures]:
 
 
 @remembered
+def group_counts(analysis: Analysis, strategy: Strategy, ratio: float) -> Breakdown:
+    """Everyone, then each group."""
+    masks = dict(groups(analysis.judged, analysis.plan))
+    return break_down(list(masks), map(strategy.sample.take, masks.values()), partial(count_at, ratios=ratio))
+
+
 def subgroups(analysis: Analysis, strategy: Strategy, ratio: float) -> Breakdown:
-    """Everyone, then each group. The verdict is always about model A."""
-    masks, verdicts = dict(groups(analysis.judged, analysis.plan)), groups_finding(analysis).verdicts
-    found = break_down(
-        [group._asdict() | {"verdict": verdicts[group].value} for group in masks],
-        map(strategy.sample.take, masks.values()),
-        partial(count_at, ratios=ratio),
+    """With each group's AUC, and the verdict on its risks, which is always about model A."""
+    found, verdicts = group_counts(analysis, strategy, ratio), groups_finding(analysis).verdicts
+    return replace(
+        found,
+        lines=found.lines.assign(verdict=[verdict.value for verdict in verdicts.values()]),
+        measures=_aucs(analysis, strategy.ranked_as or strategy),
     )
-    return replace(found, measures=_aucs(analysis, strategy.ranked_as or strategy))
 
 
 def subgroups_table(found: Breakdown) -> pd.DataFrame:
     """Columns: column, group, n, events, verdict, admitted and missed; and, each with its interval, auc,
-    event_rate, events_among_sent_home, oe_ratio and net_benefit."""
+    event_rate, events_among_sent_home, oe_ratio, net_benefit, share_caught and admission_rate."""
     counts = found.counts
     return found.lines[["column", "group"]].assign(
         **count_columns(counts, "n", "events"),
@@ -48,6 +53,8 @@ def subgroups_table(found: Breakdown) -> pd.DataFrame:
             events_among_sent_home=counts.rate(EVENT, ~ADMITTED),
             oe_ratio=found.oe_ratio,
             net_benefit=counts.net_benefit(),
+            share_caught=counts.rate(ADMITTED, EVENT),
+            admission_rate=counts.rate(ADMITTED),
         ),
     )
 

@@ -36,10 +36,15 @@ def counts_of(strategy: Strategy, ratios: float | tuple[float, ...], other: Stra
 
 
 class CutOffs(NamedTuple):
-    """Each ratio's threshold in a score's own points, and whether higher points mean a higher risk."""
+    """Each ratio's threshold in a score's own points, and whether higher points mean a higher risk.
+
+    Where the threshold lies beyond every score in the extract, `all_reach` or `none_reach` is True.
+    """
 
     points: Array
     rising: bool
+    all_reach: Array
+    none_reach: Array
 
 
 class Applied(NamedTuple):
@@ -51,10 +56,14 @@ class Applied(NamedTuple):
 
 @dataclass(frozen=True)
 class Sweep:
-    """`counts` has one line for each ratio. Every strategy but model A has A as its other strategy."""
+    """`counts` has one line for each ratio. Every strategy but model A has A as its other strategy.
+
+    on_common_rows: where today's practice has gaps, every strategy on the rows where it is known.
+    """
 
     ratios: Array
     counts: dict[Label, Counts]
+    on_common_rows: dict[Label, Counts] | None
     mean_risk: dict[Label, float]
     cut_offs: CutOffs | None
     applied: Applied | None
@@ -66,6 +75,11 @@ class Sweep:
         return self.counts[label] if (label := self.label(role)) else None
 
     @property
+    def drawn(self) -> dict[Label, Counts]:
+        """Lines on one chart must come from the same rows."""
+        return self.on_common_rows or self.counts
+
+    @property
     def a(self) -> Counts:
         return next(iter(self.counts.values()))
 
@@ -75,10 +89,15 @@ def cut_offs(analysis: Analysis, ratios: Array) -> CutOffs | None:
     score, model = analysis.plan.primary_score, analysis.model
     if score is None or (points := value_at_risk(model, threshold_at(ratios))) is None:
         return None
-    rising = model.terms[0].coefficient > 0
-    if (as_numbers(analysis.cohort[score]) % 1 == 0).all():
-        points = np.ceil(points) if rising else np.floor(points)
-    return CutOffs(points, rising)
+    rising, values = model.terms[0].coefficient > 0, np.unique(as_numbers(analysis.cohort[score]))
+    above, below = points > values[-1], points < values[0]
+    step = np.diff(values).min(initial=np.inf).round(9)
+    steps = (values - values[0]) / step if step else values
+    if 0 < step < np.inf and np.allclose(
+        steps, steps.round(), rtol=0, atol=1e-4
+    ):  # whole or half points, say
+        points = values[0] + step * (np.ceil if rising else np.floor)((points - values[0]) / step)
+    return CutOffs(points, rising, *((below, above) if rising else (above, below)))
 
 
 @remembered
@@ -92,6 +111,11 @@ def _applied(a: Strategy, ratios: tuple[float, ...]) -> Applied | None:
     )
 
 
+def _on_common_rows(listed: list[Strategy], ratios: tuple[float, ...]) -> dict[Label, Counts] | None:
+    known = ~np.any([np.isnan(each.sample.risk) for each in listed], axis=0)
+    return None if known.all() else {each.label: count_at(each.sample.take(known), ratios) for each in listed}
+
+
 @remembered
 def sweep(analysis: Analysis, ratios: tuple[float, ...], b: Strategy | None = None) -> Sweep:
     a, listed = model_a(analysis), strategies(analysis, b)
@@ -100,6 +124,7 @@ def sweep(analysis: Analysis, ratios: tuple[float, ...], b: Strategy | None = No
     return Sweep(
         ratios=np.array(ratios),
         counts={each.label: counts_of(each, ratios, None if each.label == a.label else a) for each in listed},
+        on_common_rows=_on_common_rows(listed, ratios),
         mean_risk={each.label: float(each.sample.risk.mean()) for each in listed},
         cut_offs=cut_offs(analysis, np.array(ratios)),
         applied=_applied(a, ratios) if from_elsewhere else None,

@@ -57,7 +57,7 @@ def decoys(analysis: Analysis) -> pd.DataFrame:
             training_with=auc(_scored(model, training, plan)),
             held_out_with=auc(judged_with),
             gain=gain,
-            coefficient=coefficients(model).at(own[0])
+            coefficient=coefficients(model, training, plan.outcome).at(own[0])
             if len(own) == 1
             else unknown("it has no single coefficient"),
         )

@@ -29,7 +29,7 @@ from tests.synthetic import patient_error, sample
 
 RATIOS = np.array([1, 3, 4, 9, 40.0])
 RISKS = st.sampled_from([0, 1, *threshold_at(RATIOS)]) | st.floats(0, 1)
-ROWS = st.lists(st.tuples(st.booleans(), RISKS, RISKS, st.integers(0, 8)), min_size=1, max_size=30)
+ROWS = st.lists(st.tuples(st.booleans(), RISKS, RISKS, st.integers(0, 25)), min_size=1, max_size=30)
 
 
 @pytest.fixture
@@ -60,7 +60,7 @@ def test_the_price_of_model_b_includes_the_chosen_ratio(worked):
     assert (counts.count(GAINED)[0], counts.count(GAINED & EVENT)[0]) == (951, 18)
     price, lower, upper, _ = counts.price().at(0)
     assert (round(price, 1), round(lower), round(upper)) == (51.8, 33, 82)
-    assert counts.net_benefit(OTHER, over=ADMITTED).at(0)[1:3] == approx((-0.001, 0.004), abs=5e-4)
+    assert counts.net_benefit(OTHER, over=ADMITTED).at(0)[1:3] == approx((-0.0016, 0.0042), abs=2e-4)
 
 
 def test_net_benefit_equals_dcurves():
@@ -80,7 +80,7 @@ def test_net_benefit_equals_dcurves():
 
 
 @given(ROWS)
-def test_cells_and_paired_clustered_errors_equal_a_loop(rows):
+def test_cells_and_differences_equal_a_loop_and_only_the_same_strategy_leaves_no_doubt(rows):
     outcome, risk, other, patient = map(np.array, zip(*rows, strict=True))
     counts = count_at(checked_sample(outcome, risk, patient=patient), RATIOS, other)
     for at, ratio in enumerate(RATIOS):
@@ -88,14 +88,38 @@ def test_cells_and_paired_clustered_errors_equal_a_loop(rows):
         assert counts.cells[at].tolist() == np.bincount(4 * outcome + 2 * own + others, minlength=8).tolist()
         worth, moved = np.where(outcome, 1, -1 / ratio), 1.0 * own - others
         for found, values in [
-            (counts.net_benefit(), worth * own),
             (counts.net_benefit(over=OTHER), worth * moved),
             (counts.change(), moved),
             (counts.change(EVENT), moved * outcome),
         ]:
+            estimate, lower, upper, _ = found.at(at)
+            assert estimate == approx(values.mean(), abs=1e-9)
+            assert lower <= estimate <= upper and (lower < upper) == moved.any()
+        if len(rows) ** 2 >= 10 * (np.bincount(patient) ** 2).sum():
+            values = worth * own
             error = max(patient_error(values, patient), values.std() / np.sqrt(len(values)))
-            assert found.at(at).estimate == approx(values.mean(), abs=1e-9)
-            assert found.at(at).error == approx(error, abs=1e-6)
+            assert counts.net_benefit().at(at).error == approx(error, abs=1e-6)
+
+
+def test_a_difference_on_a_few_rows_weights_each_cells_wilson_limits():
+    """Of 3,000 rows, one strategy alone admits 12 without an event, and the other alone admits 8."""
+    own, other = np.arange(3000) < 12, np.arange(3000) >= 2992
+    counts = count_at(checked_sample(np.zeros(3000), own), 40, 1.0 * other)
+    (_, no_event), (_, most_own), (least_other, _) = (
+        proportion_confint(rows, 3000, method="wilson") for rows in (0, 12, 8)
+    )
+    down = np.linalg.norm([no_event, (most_own - 12 / 3000) / 40, (8 / 3000 - least_other) / 40])
+    assert counts.net_benefit(over=OTHER).at(0)[:2] == approx((-0.1 / 3000, -0.1 / 3000 - down), rel=1e-4)
+    assert counts.change(EVENT).at(0)[:3] == approx((0, -no_event, no_event))
+
+
+@pytest.mark.parametrize("returning", [False, True])
+def test_a_difference_on_many_rows_has_the_usual_paired_error(returning):
+    rows = sample(6000, returning=returning)
+    other = np.roll(rows.risk, 500)
+    moved = 1.0 * (rows.risk >= 0.2) - (other >= 0.2)
+    error = patient_error(moved, rows.patient_ids if returning else np.arange(6000))
+    assert count_at(rows, 4, other).change().at(0).error == approx(error, rel=0.01)
 
 
 @given(ROWS, st.randoms())
@@ -131,8 +155,8 @@ def test_repeating_each_patients_row_narrows_no_interval():
 def test_the_gain_on_admitting_all_is_in_doubt_when_few_are_sent_home_without_an_event():
     rows = checked_sample(np.arange(1000) < 40, np.repeat([0.1, 0.005], [950, 50]))
     counts = count_at(rows, np.array([100, 400.0]))
-    most_missed = 50 * proportion_confint(0, 50, method="wilson")[1]
-    assert counts.admissions_avoided().at(0)[:2] == approx((0.05, (50 - 101 * most_missed) / 1000), abs=1e-3)
+    most_missed = 1000 * proportion_confint(0, 1000, method="wilson")[1]
+    assert counts.admissions_avoided().at(0)[:2] == approx((0.05, (50 - 100 * most_missed) / 1000), abs=1e-3)
     assert counts.admissions_avoided().at(1)[:3] == (0, 0, 0)
 
 
@@ -191,11 +215,17 @@ def test_chance_of_being_best_equals_a_bootstrap_of_patients(returning):
     patient = np.unique(rows.patient_ids, return_inverse=True)[1] if returning else np.arange(300)
     worth, patients = np.where(rows.outcome, 1, -1 / ratio), patient.max() + 1
     strategies = np.array([0 * worth, worth, worth * (rows.risk >= 1 / (1 + ratio))])
-    weights = np.random.default_rng(0).multinomial(patients, np.full(patients, 1 / patients), 4000)[
-        :, patient
-    ]
+    # Half a patient joins each of the four cells.
+    strategies = np.c_[strategies, [[0, 0, 0, 0], [1, 1, -1 / ratio, -1 / ratio], [1, 0, -1 / ratio, 0]]]
+    shares = np.r_[np.ones(patients), [0.5] * 4] / (patients + 2)
+    weights = np.random.default_rng(0).multinomial(patients, shares, 4000)[:, np.r_[patient, -4:0]]
     benefit = weights @ strategies.T / weights.sum(axis=1, keepdims=True)
     *chances, value = chance_of_being_best(rows, ratio).values()
     assert chances == approx(np.bincount(benefit.argmax(axis=1), minlength=3) / 4000, abs=0.04)
     assert value == approx(benefit.max(axis=1).mean() - benefit.mean(axis=0).max(), abs=2e-4)
     assert list(chance_of_being_best(rows, ratio).values()) == [*chances, value]
+
+
+def test_a_lead_that_rests_on_a_few_rows_without_an_event_is_not_certain():
+    rows = checked_sample(np.arange(3000) < 150, np.repeat([0.1, 0.001], [2980, 20]))
+    assert chance_of_being_best(rows, 40)["score"] == approx(np.exp(-0.5), abs=0.03)

@@ -195,3 +195,11 @@ def test_auc_counts_pairs_and_is_never_flipped(rows):
     outcome, risk, _ = map(np.array, zip(*rows, (True, 0.3, 0), (False, 0.3, 0), strict=True))
     assert auc(Sample(outcome, risk)).estimate == approx(wins(outcome, risk).mean())
     assert auc(Sample(outcome, -risk)).estimate == approx(1 - wins(outcome, risk).mean())
+
+
+def test_thousands_of_rows_from_one_patient_give_no_false_precision():
+    rows = sample(3000)
+    found = performance(rows.outcome, rows.risk, patient=np.zeros(3000)).set_index("measure")
+    widths = found["upper"] - found["lower"]
+    assert (widths[["auc", "brier", "oe_ratio", "calibration_slope"]] > 0.5).all()
+    assert found.loc[["eavg", "e90", "emax"], ["lower", "upper"]].isna().all(axis=None)

@@ -15,7 +15,7 @@ from riskcore.study.strategies import model_b
 
 def words(analysis, meeting, shift=None, circulated=False):
     answers = gather_answers(analysis, meeting, model_b(analysis, shift) if shift else None)
-    return at_ratio((circulated_answers(answers) if circulated else answers).decision, analysis.plan)
+    return at_ratio((circulated_answers(answers) if circulated else answers).decision, source_of(analysis))
 
 
 def scored(outcome, risk, **more):
@@ -45,7 +45,7 @@ def test_the_worked_example_in_words(worked_example):
         "acts as A does at 103: 951 more admissions and 18 more events caught, or 51.8 (32.6 to 82.3)"
         in said["model_b"]
     )
-    assert "no comparison with current practice" in said["practice"]
+    assert "no comparison with today" in said["practice"]
 
 
 @pytest.mark.parametrize(("limit", "verdict"), [(0.016, "met"), (0.01, "cannot tell"), (0.006, "not met")])

@@ -1,35 +1,34 @@
 import pytest
 
-from riskcore import analyse, make_record, run_review, tables
-from riskcore.study.findings.groups import Level
+from riskcore import analyse, findings, make_record, run_review
 from riskcore.study.findings.review import INVESTIGATE, KEEP
 from riskcore.study.review_evidence import review_evidence
-from tests.simulations.populations import FITTED, SUPPLIED, extract, share
+from tests.simulations.populations import EVERY_ROW, FITTED, SUPPLIED, extract, share
 
 pytestmark = pytest.mark.slow
 PLANS = {"supplied": SUPPLIED, "fitted": FITTED}
 ABOUT_1_IN_20 = 0.06
 
 
-def verdicts(source, plan):
-    return tables(analyse(source, plan))["subgroups"].set_index("group")["verdict"]
+def groups_off(source, plan):
+    return [group["group"] for group in findings(analyse(source, plan))["groups_off"]]
 
 
-def test_subgroups_of_a_correct_model_seldom_raise_an_alarm():
-    alarms = {name: [] for name in PLANS}
-    for seed in range(300):
-        source = extract(seed)
-        for name, plan in PLANS.items():
-            alarms[name].append(verdicts(source, plan).isin([Level.MORE, Level.FEWER]).any())
-    assert max(share(f"subgroup false alarm, {name}", hits) for name, hits in alarms.items()) <= ABOUT_1_IN_20
+@pytest.mark.parametrize(("name", "everyone"), [("supplied", 1), ("supplied", 2), ("fitted", 1)])
+def test_no_group_is_named_when_all_or_none_are_shifted(name, everyone):
+    quiet = [groups_off(extract(seed, everyone=everyone), PLANS[name]) == [] for seed in range(300)]
+    assert share(f"no group named, {name}, everyone's risk times {everyone}", quiet) >= 0.93
 
 
-@pytest.mark.parametrize(("name", "rows"), [("supplied", 9060), ("fitted", 30_000)])
-def test_a_group_with_doubled_risk_is_found(name, rows):
-    found = [
-        verdicts(extract(seed, rows, annexe=2), PLANS[name])["annexe"] == Level.MORE for seed in range(30)
-    ]
-    assert share(f"doubled risk found, {name}", found) >= 0.8
+@pytest.mark.parametrize(("name", "plan"), [("supplied", SUPPLIED), ("fitted", EVERY_ROW)])
+def test_a_group_with_doubled_risk_is_named_alone(name, plan):
+    found = [groups_off(extract(seed, annexe=2), plan) == ["annexe"] for seed in range(200)]
+    assert share(f"doubled risk named alone, {name}", found) >= 0.9
+
+
+def test_true_risks_are_seldom_called_off():
+    verdicts = [findings(analyse(extract(seed), SUPPLIED))["calibration"] for seed in range(300)]
+    assert share("true risks called off", [verdict == "off" for verdict in verdicts]) <= ABOUT_1_IN_20
 
 
 def test_an_unchanged_population_seldom_raises_an_alarm():

@@ -25,7 +25,7 @@ def test_the_fit_and_its_odds_ratios_equal_statsmodels():
     analysis = analysed(frame, columns={"x": {"per": 5}})
     theirs = smf.logit("y ~ x + marker + site", training_rows(frame, analysis)).fit(disp=0)
     order = ["Intercept", "x", "marker", "site[T.south]", "site[T.west]"]
-    table = equation(analysis.model)
+    table = equation(analysis)
     assert table["coefficient"].to_numpy() == approx(theirs.params[order].to_numpy())
     assert table["standard_error"].to_numpy() == approx(theirs.bse[order].to_numpy())
     assert analysis.model.training.log_likelihood == approx(theirs.llf)
@@ -105,34 +105,14 @@ def test_a_spline_equals_a_natural_cubic_spline_on_the_same_knots():
     assert np.diff(spline_basis(high + np.arange(5.0), tuple(knots), 0), 2) == approx(0, abs=1e-9)
 
 
-def test_the_equation_table_reproduces_every_risk():
-    frame = cohort().assign(assay=np.random.default_rng(1).lognormal(size=1500).round(2))
-    for position, name in enumerate(["x", "assay", "site", "marker"]):
-        frame[name] = frame[name].mask(frame.index % 17 == position)
-    columns = {"x": {"transform": "spline"}, "assay": {"transform": "log"}}
-    analysis = analysed(frame, predictors=["x", "assay", "site", "marker"], columns=columns)
-
-    def value(term):
-        if term.form == "intercept":
-            return 1
-        raw = frame[term.column]
-        if term.form == "missing":
-            return raw.isna()
-        if term.form == "level":
-            return np.where(raw.isna(), term.fill, raw == term.level)
-        x = raw.fillna(term.fill)
-        if term.form == "spline":
-            knot, first, (before, last) = term.knots[int(term.index)], term.knots[0], term.knots[-2:]
-            own, second, third = ((x - start).clip(lower=0) ** 3 for start in (knot, before, last))
-            tails = (second * (last - knot) - third * (before - knot)) / (last - before)
-            return (own - tails) / (last - first) ** 2
-        return np.log(1 + x) if term.form == "log" else x
-
-    table = equation(analysis.model)
-    risk = expit(sum(term.coefficient * value(term) for term in table.itertuples()))
-    assert set(table["form"]) == {"intercept", "linear", "log", "spline", "level", "missing"}
-    assert model_a(analysis).sample.risk == approx(risk.to_numpy()[positions(analysis.judged)])
-    assert table["fill"][1] == training_rows(frame, analysis)["x"].median()
+def test_a_firth_fit_has_profile_limits_where_walds_would_reverse_the_conclusion():
+    frame = pd.DataFrame({"rare": np.arange(3000) < 150, "y": np.arange(3000) >= 3000 - 114}).astype(int)
+    analysis = analysed(frame, predictors=["rare"], split=Split(method="every-row"))
+    odds = odds_ratios(analysis).iloc[0]
+    assert [odds["odds_ratio_lower"], odds["odds_ratio_upper"]] == approx([0.0006, 0.55], rel=0.07)
+    term = equation(analysis).iloc[1]
+    assert np.exp(term["coefficient"] + 1.96 * term["standard_error"]) == approx(1.3, abs=0.05)
+    assert np.exp(term["coefficient_upper"]) == approx(odds["odds_ratio_upper"])
 
 
 def test_nothing_is_learned_from_held_out_rows():
@@ -175,7 +155,7 @@ def test_recalibration_equals_statsmodels_on_the_training_rows(update):
     else:
         expected = list(smf.logit("y ~ lp", rows).fit(disp=0).params)
     assert [analysis.model.shift, analysis.model.slope] == approx(expected)
-    assert equation(analysis.model)["coefficient"].tolist() == approx(expected)
+    assert equation(analysis)["coefficient"].tolist() == approx(expected)
     assert len(model_a(analysis).sample) + len(rows) == len(frame)
 
 

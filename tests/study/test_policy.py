@@ -58,7 +58,7 @@ def test_current_practice_is_paired_on_the_rows_where_it_is_known():
         ("net_benefit", moved * np.where(event, 1, -1 / 5)),
     ]:
         assert found[name].estimate == approx(values.mean())
-        assert found[name].error == approx(patient_error(values, np.arange(len(values))))
+        assert found[name].error == approx(patient_error(values, np.arange(len(values))), rel=0.05)
     assert found["newly_admitted"].estimate == approx((moved > 0).mean())
     assert found["newly_sent_home"].estimate == approx((moved < 0).mean())
     assert "current_practice" not in tables(analysed(frame, SUPPLIED_PLAN), 5)

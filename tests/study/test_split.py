@@ -3,12 +3,28 @@ import hashlib
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from pytest import approx
 from sklearn.model_selection import train_test_split
 
-from riskcore import CHEST_PAIN, Condition, InputError, Split, analyse
+from riskcore import (
+    CHEST_PAIN,
+    Condition,
+    InputError,
+    Plan,
+    Split,
+    analyse,
+    make_record,
+    reproduce,
+    summary,
+    tables,
+)
 from riskcore.demo import demo_extract
-from riskcore.extract.cohort import positions
+from riskcore.extract.cohort import patients, positions
+from riskcore.present.source import split_in_words
+from riskcore.study import split
+from riskcore.study.source import source_of
+from riskcore.study.strategies import model_a
 from tests.synthetic import analysed, cohort
 
 
@@ -66,3 +82,52 @@ def test_the_patient_split_holds_out_the_rows_that_the_first_release_did(patient
     """Signed records rest on these rows. Never rewrite the digests."""
     rows = np.sort(positions(analyse(demo_extract(), CHEST_PAIN.but(id=patient)).judged))
     assert hashlib.sha256(rows.astype("<i8").tobytes()).hexdigest().startswith(digest)
+
+
+def test_every_row_is_judged_by_a_fit_that_never_saw_its_patient(frame):
+    analysis = analysed(frame, id="id", split=Split(method="every-row"))
+    rows = frame.iloc[positions(analysis.cohort)].assign(
+        fold=split.fold_of_each_row(analysis.cohort, analysis.plan)
+    )
+    assert (rows.groupby("id")["fold"].nunique() == 1).all()
+    assert np.ptp(rows.groupby(["fold", "id"])["y"].max().groupby("fold").sum()) <= 1
+    expected = pd.concat(
+        smf.logit("y ~ x + marker + site", rows[rows["fold"] != fold]).fit(disp=0).predict(part)
+        for fold, part in rows.groupby("fold")
+    )
+    assert model_a(analysis).sample.risk == approx(expected[rows.index].to_numpy())
+    assert analysis.model.intercept == approx(
+        smf.logit("y ~ x + marker + site", rows).fit(disp=0).params.iloc[0]
+    )
+    assert summary(analysed(frame[::-1], analysis.plan)) == summary(analysis)
+    assert summary(reproduce(make_record(analysis), analysis.extract)) == summary(analysis)
+
+
+def test_a_new_plan_judges_every_row_up_to_a_size_and_says_so(frame, monkeypatch):
+    plan = Plan(outcome="y", predictors=["x"])
+    assert make_record(analyse(frame, plan)).plan.split.method == "every-row"
+    monkeypatch.setattr(split, "MOST_ROWS_FOR_EVERY_ROW", 1499)
+    assert analyse(frame, plan).plan.split.method == CHEST_PAIN.split.method == "patient"
+
+
+@pytest.mark.parametrize("more", ["", ', "version": 1', ', "version": 1, "split": {"seed": 7}'])
+def test_a_format_1_plan_keeps_its_hold_out(more):
+    assert Plan.checked(f'{{"outcome": "y", "predictors": ["x"]{more}}}').split == Split(method="patient")
+
+
+@pytest.mark.parametrize(
+    "chosen", [Split(method="date"), Split(method="column", held_out={"column": "site", "values": ["west"]})]
+)
+def test_no_patient_is_on_both_sides_and_their_other_rows_are_counted(frame, chosen):
+    analysis = analysed(
+        frame.assign(id=[f"P{row // 7}" for row in range(1500)]), id="id", date="day", split=chosen
+    )
+    assert not set(patients(analysis.training)) & set(patients(analysis.judged))
+    *_, analysed_rows, fitted, judged, neither = tables(analysis)["flow"]["rows"]
+    assert (fitted + judged + neither, neither > 0) == (analysed_rows, True)
+
+
+def test_a_split_in_file_order_says_how_many_patients_it_shares(frame):
+    analysis = analysed(frame, id="id", split=Split(method="file-order"))
+    shared = set(patients(analysis.training)) & set(patients(analysis.judged))
+    assert f"leaves {len(shared)} patients on both sides" in split_in_words(source_of(analysis))

@@ -34,7 +34,7 @@ def test_a_group_whose_risk_is_really_doubled_is_called_out():
     frame.loc[frame["site"] == "west", "risk"] /= 2
     table = tables(analysed(frame, SUPPLIED_PLAN, subgroups=["site"]), 5)["subgroups"].set_index("group")
     assert table.loc["west", "verdict"] == Level.MORE
-    assert table.loc["north", "verdict"] == Level.AS_PREDICTED
+    assert table.loc["north", "verdict"] == Level.IN_LINE
 
 
 def test_the_cohort_tables_equal_pandas():

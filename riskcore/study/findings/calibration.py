@@ -1,17 +1,23 @@
 """When it says 2%, is it 2%?"""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import logit
 
-from riskcore.core.counts import Counts, threshold_at
+from riskcore.core.counts import EVENT, Counts, threshold_at
 from riskcore.core.estimate import Estimate
-from riskcore.study.calibration import smooth
+from riskcore.core.groups import beyond_chance, chi_squared_of_level
+from riskcore.study.calibration import Point, at_threshold, few_values
 from riskcore.study.memo import remembered
 from riskcore.study.performance import headline
 from riskcore.study.strategies import Strategy
 from riskcore.study.sweep import counts_of
+
+FEWEST_EVENTS_TO_BE_RIGHT = 30
+FEWEST_EVENTS_FOR_A_FIT = 10  # below it, the intervals of a slope or a curve do not hold
 
 
 class Risks(StrEnum):
@@ -20,49 +26,71 @@ class Risks(StrEnum):
     CANNOT_TELL = "cannot tell"
 
 
-class Fault(StrEnum):
-    TOO_LOW = "too low overall"
-    TOO_HIGH = "too high overall"
-    TOO_CAUTIOUS = "too cautious"
-    TOO_EXTREME = "too extreme"
+class Check(Enum):
+    LEVEL = auto()
+    SLOPE = auto()
+    AT_THRESHOLD = auto()
+
+
+class Gap(NamedTuple):
+    """A figure whose own interval excludes its ideal. It is a fault if it also stands out among the three."""
+
+    above_ideal: bool
+    is_fault: bool
 
 
 @dataclass(frozen=True)
 class CalibrationFinding:
-    """`at_threshold` is the event rate among those given the threshold as their risk, if any are near it.
+    """`slope` and `at_threshold` are None where they cannot be judged.
 
     certain_risks: rows with a risk of exactly 0 or 1, which count everywhere but in the fits.
     """
 
     verdict: Risks
-    faults: list[Fault]
+    gaps: dict[Check, Gap]
     mean_risk: float
     counts: Counts
     threshold: float
-    at_threshold: Estimate | None
+    slope: Estimate | None
+    at_threshold: Point | None
     certain_risks: int
+
+
+def _wald(value: Estimate, ideal: float) -> float:
+    return float(((value.estimate - ideal) / value.error) ** 2)
+
+
+def _chi_squared_at(strategy: Strategy, point: Point) -> float:
+    if few_values(strategy) is None:
+        return _wald(point.observed.map(logit), logit(point.risk))
+    return chi_squared_of_level(strategy.sample.take(strategy.sample.risk == point.risk))
 
 
 @remembered
 def calibration_finding(strategy: Strategy, ratio: float) -> CalibrationFinding:
-    sample, threshold, measures = strategy.sample, threshold_at(ratio), headline(strategy)
-    level, slope, faults = measures["oe_ratio"], measures["calibration_slope"], []
-    if level.excludes(1):
-        faults.append(Fault.TOO_LOW if level.estimate > 1 else Fault.TOO_HIGH)
-    if slope.excludes(1):
-        faults.append(Fault.TOO_CAUTIOUS if slope.estimate > 1 else Fault.TOO_EXTREME)
-    verdict = Risks.OFF if faults else Risks.RIGHT
-    if np.isnan(level.estimate) or not sample.events:
-        verdict = Risks.CANNOT_TELL
-    at_threshold = None
-    if (curve := smooth(strategy)) and sample.risk.min() <= threshold <= sample.risk.max():
-        at_threshold = curve.event_rate(np.array([threshold])).at(0)
+    sample, measures, counts = strategy.sample, headline(strategy), counts_of(strategy, ratio)
+    fewest, mean_risk = min(sample.events, len(sample) - sample.events), float(sample.risk.mean())
+    tests = {Check.LEVEL: (counts.rate(EVENT).at(0), mean_risk, chi_squared_of_level(sample))}
+    slope = point = None
+    if fewest >= FEWEST_EVENTS_FOR_A_FIT:
+        if np.isfinite(measures["calibration_slope"].estimate):
+            slope = measures["calibration_slope"]
+            tests[Check.SLOPE] = (slope, 1, _wald(slope, 1))
+        if point := at_threshold(strategy, ratio):
+            tests[Check.AT_THRESHOLD] = (point.observed, point.risk, _chi_squared_at(strategy, point))
+    gaps = {
+        check: Gap(bool(value.estimate > ideal), beyond_chance(chi_squared, len(Check)))
+        for check, (value, ideal, chi_squared) in tests.items()
+        if value.excludes(ideal)
+    }
+    verdict = Risks.RIGHT if fewest >= FEWEST_EVENTS_TO_BE_RIGHT else Risks.CANNOT_TELL
     return CalibrationFinding(
-        verdict=verdict,
-        faults=faults,
-        mean_risk=float(sample.risk.mean()),
-        counts=counts_of(strategy, ratio),
-        threshold=threshold,
-        at_threshold=at_threshold,
+        verdict=Risks.OFF if any(gap.is_fault for gap in gaps.values()) else verdict,
+        gaps=gaps,
+        mean_risk=mean_risk,
+        counts=counts,
+        threshold=threshold_at(ratio),
+        slope=slope,
+        at_threshold=point,
         certain_risks=int(np.isin(sample.risk, [0, 1]).sum()),
     )

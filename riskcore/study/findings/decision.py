@@ -7,10 +7,12 @@ import numpy as np
 
 from riskcore.core.counts import ADMITTED, ALL, EVENT, OTHER, Counts
 from riskcore.core.decision import beds_occupied, stretches
-from riskcore.core.estimate import Array, Estimate
+from riskcore.core.estimate import Array, Estimate, allowing_for
 from riskcore.spec.meeting import Meeting
 from riskcore.study.analysis import Analysis
+from riskcore.study.findings.calibration import FEWEST_EVENTS_FOR_A_FIT, Check
 from riskcore.study.findings.ranking import Ranking, ranking
+from riskcore.study.policy import against_today
 from riskcore.study.roles import Role
 from riskcore.study.source import source_of
 from riskcore.study.strategies import Strategy, model_a
@@ -18,12 +20,15 @@ from riskcore.study.sweep import Sweep, slider_ratios, sweep
 
 Stretches = list[tuple[float, float]]
 NOTHING = 1e-12  # a gain that is only rounding error
+NARROWEST_RANGE = 1.5  # its highest ratio over its lowest; one patient can make a narrower one
 
 
 class Standing(Enum):
     AHEAD = auto()
+    AHEAD_IN_PATCHES = auto()  # beyond chance here, but outside the range over which it stays so
     AHEAD_WITHIN_CHANCE = auto()
     NO_BETTER = auto()
+    BEHIND = auto()
     WITHHELD = auto()
 
 
@@ -36,11 +41,24 @@ class Safety(StrEnum):
 
 @dataclass(frozen=True)
 class AgainstDefaults:
-    """Model A against the better of admitting all and admitting none. Stretches are None if withheld."""
+    """Model A against the better of admitting all and admitting none.
+
+    ahead_at: the widest stretch over which it is ahead beyond chance, if one is wide enough to be more
+    than noise. None if withheld.
+    """
 
     verdicts: list[Standing]
     admit_all_is_better: Array
     ahead_at: Stretches | None
+
+
+@dataclass(frozen=True)
+class AgainstToday:
+    """Model A less today's practice, as shares of the rows where that is known; and A's net benefit."""
+
+    admitted: Estimate
+    missed: Estimate
+    verdicts: list[Standing]
 
 
 @dataclass(frozen=True)
@@ -71,28 +89,45 @@ class Decision:
     ranking: Ranking
     against_defaults: AgainstDefaults
     applies_another_ratio: Array | None
-    b_is_ahead: Array | None
+    b_against_a: list[Standing] | None
+    against_today: AgainstToday | None
     beds: BedsFinding | None
     safety: SafetyFinding | None
     both_hold_at: Stretches | None
 
 
 def gain_on_defaults(counts: Counts) -> Estimate:
-    """Net benefit over the better of admitting all and admitting none."""
-    admit_all_is_better = counts.net_benefit(ALL).estimate > 0
-    return Estimate(
-        *np.where(admit_all_is_better, counts.net_benefit(over=ALL)[:3], counts.net_benefit()[:3])
-    )
+    """Net benefit over the better of admitting all and admitting none. A lead must hold over both."""
+    return Estimate(*np.minimum(counts.net_benefit(over=ALL)[:3], counts.net_benefit()[:3]))
+
+
+def standings(gain: Estimate) -> list[Standing]:
+    def standing(estimate: float, lower: float, upper: float) -> Standing:
+        if estimate > NOTHING:
+            return Standing.AHEAD if lower > 0 else Standing.AHEAD_WITHIN_CHANCE
+        return Standing.BEHIND if upper < 0 else Standing.NO_BETTER
+
+    return list(map(standing, *gain[:3]))
 
 
 def _against_defaults(counts: Counts) -> AgainstDefaults:
     gain = gain_on_defaults(counts)
-    ahead = gain.estimate > NOTHING
-    verdicts = [
-        Standing.AHEAD if lower > 0 else Standing.AHEAD_WITHIN_CHANCE if is_ahead else Standing.NO_BETTER
-        for lower, is_ahead in zip(gain.lower, ahead, strict=True)
+    steady = [
+        (low, high) for low, high in stretches(counts.ratios, gain.lower > 0) if high / low >= NARROWEST_RANGE
     ]
-    return AgainstDefaults(verdicts, counts.net_benefit(ALL).estimate > 0, stretches(counts.ratios, ahead))
+    widest = sorted(steady, key=lambda stretch: stretch[1] / stretch[0])[-1:]
+    verdicts = [
+        Standing.AHEAD_IN_PATCHES
+        if verdict is Standing.AHEAD and not any(low <= ratio <= high for low, high in widest)
+        else verdict
+        for ratio, verdict in zip(counts.ratios, standings(gain), strict=True)
+    ]
+    return AgainstDefaults(verdicts, counts.net_benefit(ALL).estimate > 0, widest)
+
+
+def _against_today(today: Counts) -> AgainstToday:
+    change = against_today(today)
+    return AgainstToday(change["admitted"], change["missed"], standings(change["net_benefit"]))
 
 
 def safety_verdicts(events_among_sent_home: Estimate, limit: float) -> list[Safety]:
@@ -112,6 +147,13 @@ def _beds(counts: Counts, meeting: Meeting, per_week: float | None) -> BedsFindi
     )
 
 
+def _applies_another_ratio(swept: Sweep) -> Array | None:
+    """By the same standard of evidence as a fault in the risks."""
+    if swept.applied is None or swept.a.count(EVENT)[0] < FEWEST_EVENTS_FOR_A_FIT:
+        return None
+    return allowing_for(swept.applied.ratio.map(np.log), len(Check)).excludes(np.log(swept.ratios))
+
+
 def decide(analysis: Analysis, meeting: Meeting, b: Strategy | None = None) -> Decision:
     """Count every strategy at every position of the slider, and judge model A by the meeting's limits."""
     ratios = slider_ratios(meeting.ratio)
@@ -129,8 +171,9 @@ def decide(analysis: Analysis, meeting: Meeting, b: Strategy | None = None) -> D
         per_week=per_week,
         ranking=ranking(model_a(analysis)),
         against_defaults=_against_defaults(swept.a),
-        applies_another_ratio=swept.applied.ratio.excludes(swept.ratios) if swept.applied else None,
-        b_is_ahead=b_counts.net_benefit(over=OTHER).estimate > NOTHING if b_counts else None,
+        applies_another_ratio=_applies_another_ratio(swept),
+        b_against_a=standings(b_counts.net_benefit(over=OTHER)) if b_counts else None,
+        against_today=_against_today(today) if (today := swept.of(Role.TODAY)) else None,
         beds=beds,
         safety=safety,
         both_hold_at=both_hold_at,

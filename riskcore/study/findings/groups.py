@@ -1,14 +1,19 @@
-"""Are any group's risks wrong beyond chance?"""
+"""Are any group's risks wrong in a way that the rest's are not?"""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 
-from riskcore.core.estimate import ALPHA, Array
-from riskcore.core.groups import p_value_of_level
+from riskcore.core.calibration import levelled_by_odds, levelled_by_risk
+from riskcore.core.estimate import Array
+from riskcore.core.groups import beyond_chance, chi_squared_against_rest, chi_squared_of_level
+from riskcore.core.sample import Sample
 from riskcore.study.analysis import Analysis
-from riskcore.study.groups import EVERYONE, Group, groups
+from riskcore.study.findings.calibration import Check
+from riskcore.study.groups import EVERYONE, Group, comparisons, groups
 from riskcore.study.memo import remembered
 from riskcore.study.predict import term_values
 from riskcore.study.strategies import model_a
@@ -17,45 +22,99 @@ FEWEST_TO_JUDGE = 10
 
 
 class Level(StrEnum):
+    """A group's events for its predicted risks: against the rest's, or for everyone against the risks."""
+
     TOO_FEW = "too few events to judge"
-    AS_PREDICTED = "as predicted"
-    MORE = "more events than predicted"
-    FEWER = "fewer events than predicted"
+    IN_LINE = "no difference shown"
+    MORE = "more events for its risks"
+    FEWER = "fewer events for its risks"
+
+
+class Events(NamedTuple):
+    observed: int
+    expected: float
 
 
 @dataclass(frozen=True)
 class GroupsFinding:
-    """The verdicts on model A: for everyone, then for each group."""
+    """The verdicts on model A: for everyone, then for each group.
+
+    off: the groups that differ from the rest, strongest first. events: by group; empty if withheld.
+    """
 
     verdicts: dict[Group, Level]
-
-    def named(self, *wanted: Level) -> list[Group]:
-        return [group for group, verdict in self.verdicts.items() if verdict in wanted and group != EVERYONE]
+    off: list[Group]
+    events: dict[Group, Events]
 
 
 def _variance_of_expected(analysis: Analysis, masks: list[Array]) -> Array:
-    """For each group: the variance of its expected events that comes from the model's own coefficients."""
+    """For each group against the rest: the variance of its expected events from the model's coefficients.
+
+    It is 0 where the model learned from these rows, because their errors are then its own.
+    """
     model, risk = analysis.model, model_a(analysis).sample.risk
-    if model.training is None:
+    if model.training is None or analysis.plan.split.method == "every-row":
         return np.zeros(len(masks))
-    weight, rows = model.slope * risk * (1 - risk), [np.flatnonzero(mask) for mask in masks]
-    gradients = [[weight[group].sum() for group in rows]]
+    weight, rows, gradients = model.slope * risk * (1 - risk), [np.flatnonzero(mask) for mask in masks], []
     for term in model.terms:
-        by_row = weight * term_values(term, analysis.judged[term.column], model.levels)
+        values = term_values(term, analysis.judged[term.column], model.levels)
+        by_row = weight * (values - weight @ values / weight.sum())
         gradients.append([by_row[group].sum() for group in rows])
-    return np.einsum("ig,ij,jg->g", gradients, model.training.covariance, gradients)
+    return np.einsum("ig,ij,jg->g", gradients, np.array(model.training.covariance)[1:, 1:], gradients)
+
+
+def _allowing_for(sample: Sample, mask: Array, level: Callable[[Sample], Sample]) -> Sample:
+    """With the group and the rest each set to its own level."""
+    risk = np.empty(len(sample))
+    for side in (mask, ~mask):
+        risk[side] = level(sample.take(side)).risk
+    return sample.with_risk(risk)
+
+
+def _stand_out(analysis: Analysis, candidates: dict[Group, Array]) -> dict[Group, Level]:
+    """Allow for everyone's level. Then name the strongest group, allow for it too, and look again.
+
+    Everyone's odds may have moved alike, or everyone's risk. A group must stand out either way.
+    """
+    variances = dict(zip(candidates, _variance_of_expected(analysis, list(candidates.values())), strict=True))
+    levelled = {level: level(model_a(analysis).sample) for level in (levelled_by_odds, levelled_by_risk)}
+    named: dict[Group, Level] = {}
+    while strength := {
+        group: min(chi_squared_against_rest(sample, mask, variances[group]) for sample in levelled.values())
+        for group, mask in candidates.items()
+        if group not in named
+    }:
+        strongest = max(strength, key=strength.__getitem__)
+        if not beyond_chance(strength[strongest], len(candidates)):
+            break
+        mask = candidates[strongest]
+        part = levelled[levelled_by_odds].take(mask)
+        named[strongest] = Level.MORE if part.events > part.risk.sum() else Level.FEWER
+        levelled = {level: _allowing_for(sample, mask, level) for level, sample in levelled.items()}
+    return named
 
 
 @remembered
 def groups_finding(analysis: Analysis) -> GroupsFinding:
-    masks, sample, verdicts = dict(groups(analysis.judged, analysis.plan)), model_a(analysis).sample, {}
-    variances = _variance_of_expected(analysis, list(masks.values()))
-    for (group, mask), variance in zip(masks.items(), variances, strict=True):
-        part = sample.take(mask)
-        if part.events < FEWEST_TO_JUDGE:
-            verdicts[group] = Level.TOO_FEW
-        elif p_value_of_level(part, variance) * len(masks) < ALPHA:
-            verdicts[group] = Level.MORE if part.events > part.risk.sum() else Level.FEWER
-        else:
-            verdicts[group] = Level.AS_PREDICTED
-    return GroupsFinding(verdicts)
+    masks, sample = dict(groups(analysis.judged, analysis.plan)), model_a(analysis).sample
+    events = {
+        group: Events(int(sample.outcome[mask].sum()), sample.risk @ mask) for group, mask in masks.items()
+    }
+    verdicts = {
+        group: Level.TOO_FEW if max(each) < FEWEST_TO_JUDGE else Level.IN_LINE
+        for group, each in events.items()
+    }
+
+    def distance_from_its_risks(group: Group) -> float:
+        return float(abs(np.log((events[group].observed + 0.5) / (events[group].expected + 0.5))))
+
+    # Of two groups that are each other's rest, the one that is further off is the one to name.
+    candidates = [
+        max(sides, key=distance_from_its_risks)
+        for sides in comparisons(masks)
+        if all(verdicts[side] is not Level.TOO_FEW for side in sides)
+    ]
+    named = _stand_out(analysis, {group: masks[group] for group in candidates}) if candidates else {}
+    if beyond_chance(chi_squared_of_level(sample), len(Check)):
+        verdicts[EVERYONE] = Level.MORE if sample.events > sample.risk.sum() else Level.FEWER
+    return GroupsFinding(verdicts | named, list(named), events)

@@ -1,7 +1,7 @@
 """Was there enough to learn the model from, and to judge it on? Was the split lucky?"""
 
 from dataclasses import dataclass
-from enum import StrEnum
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from riskcore.study.analysis import Analysis
 from riskcore.study.memo import remembered
 from riskcore.study.performance import auc, headline
 from riskcore.study.predict import sample_of
+from riskcore.study.split import is_random
 from riskcore.study.strategies import Strategy, model_a
 
 FIT_GOALS = ["Overfitting under 10%", "Optimism in R² under 0.05", "Overall risk to within 5 points"]
@@ -23,7 +24,10 @@ LEVEL_GOAL, SLOPE_GOAL = "Observed/expected interval 0.2 wide", "Slope interval 
 
 
 class Goal(NamedTuple):
-    """Rows needed, to `fit` or to `validate`, against rows available. `enough` is None if unknown."""
+    """Rows needed by Riley's formulas, to `fit` or to `validate`, against rows available.
+
+    `enough` is None if unknown. To validate, it is whether the width achieved meets the goal.
+    """
 
     purpose: str
     goal: str
@@ -31,6 +35,11 @@ class Goal(NamedTuple):
     available: float
     enough: bool | None
     width_achieved: float = np.nan
+
+    @property
+    def rows_for_the_goal(self) -> float:
+        """If more rows were like these: a width falls with the root of their number."""
+        return float(np.ceil(self.available * (self.width_achieved / sample_size.GOAL_WIDTH) ** 2))
 
 
 class Fitting(NamedTuple):
@@ -57,17 +66,16 @@ class ModelFinding:
         return all(goal.enough for goal in self.goals if goal.purpose == "fit")
 
 
-def _goal(purpose: str, name: str, needed: float, available: int, width: float = np.nan) -> Goal:
-    return Goal(purpose, name, needed, available, None if np.isnan(needed) else available >= needed, width)
-
-
 def _goals_to_fit(model: Model) -> list[Goal]:
     if (training := model.training) is None:
         return []
     terms = len(model.terms)
     r_squared = sample_size.adjusted_r_squared(training.log_likelihood, training.rows, training.events, terms)
     needed = sample_size.rows_to_fit(r_squared, terms, training.events / training.rows)
-    return [_goal("fit", name, rows, training.rows) for name, rows in zip(FIT_GOALS, needed, strict=True)]
+    return [
+        Goal("fit", name, rows, training.rows, None if np.isnan(rows) else training.rows >= rows)
+        for name, rows in zip(FIT_GOALS, needed, strict=True)
+    ]
 
 
 def _goals_to_validate(strategy: Strategy) -> list[Goal]:
@@ -76,9 +84,17 @@ def _goals_to_validate(strategy: Strategy) -> list[Goal]:
         (LEVEL_GOAL, sample_size.rows_for_level(sample.events / len(sample)), measures["oe_ratio"]),
         (SLOPE_GOAL, sample_size.rows_for_slope(logit(sample.risk)), measures["calibration_slope"]),
     ]
+    widths = [round(float(found.upper - found.lower), 3) for _, _, found in goals]  # as they are shown
     return [
-        _goal("validate", name, needed, len(sample), found.upper - found.lower)
-        for name, needed, found in goals
+        Goal(
+            "validate",
+            name,
+            needed,
+            len(sample),
+            None if np.isnan(width) else width <= sample_size.GOAL_WIDTH,
+            width,
+        )
+        for (name, needed, _), width in zip(goals, widths, strict=True)
     ]
 
 
@@ -107,25 +123,31 @@ def model_finding(analysis: Analysis) -> ModelFinding:
     return ModelFinding(auc(a), headline(a)["log_loss"], points_auc, fitting, goals)
 
 
-class Luck(StrEnum):
-    NEITHER = "neither lucky nor unlucky"
-    LUCKY = "lucky"
-    UNLUCKY = "unlucky"
+class HeldOut(Enum):
+    """The held-out AUC against that of cross-validation."""
+
+    ALIKE = auto()
+    HIGHER = auto()
+    LOWER = auto()
 
 
 @dataclass(frozen=True)
 class SplitFinding:
-    """`folds_auc` is the mean of the folds, with the range that holds 95% of them."""
+    """`folds_auc` is the mean of the folds, with the range that holds 95% of them.
 
-    verdict: Luck
+    Only a random split can be lucky. A site or period that differs is a finding about those rows.
+    """
+
+    verdict: HeldOut
+    is_random: bool
     auc: Estimate
     folds: int
     folds_auc: Estimate
 
 
-def split_finding(strategy: Strategy, folds: pd.DataFrame) -> SplitFinding:
-    held, mean = auc(strategy), folds["auc"].mean()
-    verdict = Luck.NEITHER
+def split_finding(analysis: Analysis, folds: pd.DataFrame) -> SplitFinding:
+    held, mean, verdict = auc(model_a(analysis)), folds["auc"].mean(), HeldOut.ALIKE
     if held.excludes(mean):
-        verdict = Luck.LUCKY if held.estimate > mean else Luck.UNLUCKY
-    return SplitFinding(verdict, held, len(folds), Estimate(mean, *folds["auc"].quantile([0.025, 0.975])))
+        verdict = HeldOut.HIGHER if held.estimate > mean else HeldOut.LOWER
+    spread = Estimate(mean, *folds["auc"].quantile([0.025, 0.975]))
+    return SplitFinding(verdict, is_random(analysis.plan), held, len(folds), spread)

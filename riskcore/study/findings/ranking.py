@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from riskcore.core.counts import Counts
 from riskcore.core.estimate import Estimate
 from riskcore.study.performance import auc
-from riskcore.study.strategies import Strategy
+from riskcore.study.strategies import Strategy, score_alone
 from riskcore.study.sweep import counts_of
 
 CUSTOMARY_RATIO = 1.0  # a threshold of 50%
@@ -19,9 +19,12 @@ class Ranking:
 
 @dataclass(frozen=True)
 class Accuracy:
+    """`chosen` and `customary` are of the score alone, as its curves are. `with_rules` is None if none."""
+
     ranking: Ranking
     chosen: Counts
     customary: Counts
+    with_rules: Counts | None
 
 
 def ranking(strategy: Strategy) -> Ranking:
@@ -30,4 +33,6 @@ def ranking(strategy: Strategy) -> Ranking:
 
 
 def accuracy_finding(strategy: Strategy, ratio: float) -> Accuracy:
-    return Accuracy(ranking(strategy), counts_of(strategy, ratio), counts_of(strategy, CUSTOMARY_RATIO))
+    alone = score_alone(strategy)
+    with_rules = None if alone is strategy else counts_of(strategy, ratio)
+    return Accuracy(ranking(strategy), counts_of(alone, ratio), counts_of(alone, CUSTOMARY_RATIO), with_rules)
