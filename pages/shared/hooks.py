@@ -1,11 +1,13 @@
-"""Every use of what Streamlit and Starlette keep private. tests/browser/test_hooks.py tries each one."""
+"""Every use of what Streamlit and Starlette keep private. The browser tests try each one."""
 
 import logging
 import sys
 
 from starlette.formparsers import MultiPartParser
+from streamlit import config
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 # These name elements of Streamlit's own page.
 PAGE_STYLE = """
@@ -14,6 +16,16 @@ PAGE_STYLE = """
 div:has(> [class*="st-key-unseen"]) { display: none; }
 @media (max-width: 1000px) { [data-testid="stColumn"] { min-width: 100% !important; } }
 """
+
+
+def allow_hosts(hosts: list[str]) -> None:
+    """Streamlit checks each WebSocket against its own copy of the list."""
+    config.set_option("server.allowedHosts", hosts)
+
+
+def is_allowed_host(host: str | None) -> bool:
+    """By Streamlit's own rule, so that no page is served whose WebSocket it would refuse."""
+    return is_host_allowed(host)
 
 
 def drop_upload(file: UploadedFile) -> None:

@@ -1,85 +1,24 @@
-"""What the web server does around the pages: guards, the browser's cookie, Plotly's script and expiry."""
+"""What the web server does around the pages: its guard, Plotly's script and expiry."""
 
 import asyncio
-import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from fnmatch import fnmatch
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import plotly
 import pyarrow as pa
 import streamlit as st
-from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
-from starlette.requests import HTTPConnection, Request
-from starlette.responses import FileResponse, PlainTextResponse
+from starlette.requests import Request
+from starlette.responses import FileResponse
 from starlette.routing import Route
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pages.shared import hooks
 from pages.shared.desk import demonstration
+from pages.shared.guard import Guard
 from pages.shared.store import STORE
 
 PLOTLY_SCRIPT = f"plotly-{plotly.__version__}.min.js"
-COOKIE_SECONDS = 30 * 86_400
-HEADERS = {
-    "Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: "
-    "blob:; frame-ancestors 'none'",
-    "Referrer-Policy": "no-referrer",
-}
-
-
-def cookie_name(purpose: str) -> str:
-    """Browsers share cookies between ports, and two servers must not share a desk's name."""
-    return f"riskcore-{purpose}-{st.get_option('server.port')}"
-
-
-def _is_ours(address: str) -> bool:
-    try:
-        host = urlsplit(address).hostname or ""
-    except ValueError:
-        return False
-    return any(
-        fnmatch(host, allowed)
-        for allowed in st.get_option("server.allowedHosts") or ["localhost", "127.0.0.1"]
-    )
-
-
-class Guard:
-    """Refuses foreign hosts and origins before Streamlit does: its own check calls out to the internet."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan":
-            return await self.app(scope, receive, send)
-        request = HTTPConnection(scope)
-        host = f"//{request.headers.get('host', '')}"
-        if not (_is_ours(host) and _is_ours(request.headers.get("origin", host))):
-            if scope["type"] == "websocket":
-                return await send({"type": "websocket.close", "code": 1008})
-            return await PlainTextResponse("This host name is not in server.allowedHosts.", 400)(
-                scope, receive, send
-            )
-
-        async def send_guarded(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                headers.update(HEADERS)
-                if cookie_name("desk") not in request.cookies and "text/html" in request.headers.get(
-                    "accept", ""
-                ):
-                    secure = "https" in (request.url.scheme, request.headers.get("x-forwarded-proto"))
-                    cookie = (
-                        f"{cookie_name('desk')}={secrets.token_urlsafe(32)}; Max-Age={COOKIE_SECONDS}; Path=/"
-                    )
-                    headers.append("Set-Cookie", f"{cookie}; HttpOnly; SameSite=Lax{'; Secure' * secure}")
-            await send(message)
-
-        return await self.app(scope, receive, send_guarded)
 
 
 def middleware() -> list[Middleware]:

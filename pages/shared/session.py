@@ -10,7 +10,7 @@ import streamlit as st
 from pages.shared import widgets
 from pages.shared.ahead import work_ahead
 from pages.shared.desk import Desk
-from pages.shared.server import COOKIE_SECONDS, cookie_name
+from pages.shared.guard import cookie_name, cookie_scope
 from pages.shared.store import STORE
 from riskcore.spec.meeting import DEFAULT_SHIFT
 
@@ -92,7 +92,7 @@ def open_desk() -> bool:
         return False
     state.had_upload = own.has_upload
     # Only the browser can remember, past a restart of the server, that it had something open.
-    marker = f"{cookie_name('open')}={int(own.has_upload)}; Max-Age={COOKIE_SECONDS}; Path=/; SameSite=Lax"
+    marker = f"{cookie_name('open')}={int(own.has_upload)}; {cookie_scope()}"
     widgets.run_script("marker", f"document.cookie = '{marker}'")
     _write_url(own)
     return True

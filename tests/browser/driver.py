@@ -45,7 +45,8 @@ def serving(folder, command=(*RISKCORE, "--port"), port=None, **environment):
         server = subprocess.Popen(
             [*command, str(port)], cwd=folder, env=environment, stdout=output, stderr=output
         )
-    server.url, server.log = f"http://127.0.0.1:{port}", log
+    base_path = environment.get("STREAMLIT_SERVER_BASE_URL_PATH", "").strip("/")
+    server.url, server.log = f"http://127.0.0.1:{port}/{base_path}".removesuffix("/"), log
     try:
         for _ in range(6000):
             assert server.poll() is None, log.read_text("utf-8")
