@@ -81,7 +81,7 @@ def test_users_text_stays_text(text):
     analysis = analyse(rows.to_csv(index=False).encode(), plan)
     files = written(analysis, True, meeting=Meeting().pin(text), minutes=Minutes(reasons=text, names=text))
     for name in ("brief.html", "technical-report.html"):
-        assert not re.search("<b>x|<script>x|<img", page(files[name]))
+        assert not re.search("<b>x|<script|<img src", page(files[name]))
     cells = [cell for rows in sheets(files["tables.xlsx"]).values() for row in rows for cell in row]
     assert sum(cell.value == text for cell in cells) >= 5
     assert not any(cell.data_type == "f" for cell in cells)

@@ -6,7 +6,6 @@ from typing import Literal
 
 from riskcore.present import formats
 from riskcore.present.figure import Chart
-from riskcore.spec.plan import Wording
 
 
 class Marking(Enum):
@@ -51,15 +50,28 @@ class Table:
 
 
 @dataclass(frozen=True)
+class FigureRow:
+    """One strategy's headline figures. `cells` maps a figure's key, such as "missed", to (big text, note)."""
+
+    role: str
+    name: str
+    cells: dict[str, tuple[str, str]]
+
+
+@dataclass(frozen=True)
 class Figures:
-    """The headline table of the Decision screen: a row for each role, filled from what the panel `said`."""
+    """The headline table. Each row has a cell for each title, in the same order. A lone row goes unnamed."""
 
-    words: Wording
-    roles: dict[str, str]
-    said: dict[str, str]
+    titles: list[str]
+    rows: list[FigureRow]
 
 
-Block = Heading | Paragraph | Bullets | Table | Figures | Chart
+@dataclass(frozen=True)
+class PageBreak:
+    """What follows starts a new page. Slides ignore it: there a Heading does so."""
+
+
+Block = Heading | Paragraph | Bullets | Table | Figures | Chart | PageBreak
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,15 @@
 """The one place where HTML is made. Every value is escaped."""
 
+import base64
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
-from plotly.offline import get_plotlyjs
 
-from riskcore.present import formats
+from riskcore.present import formats, lettering, still
 from riskcore.present.document import Document
+from riskcore.present.figure import Chart
+
+TEXT_WIDTH = 510  # in points: A4 less its margins
 
 TEMPLATES = Environment(
     loader=PackageLoader("riskcore.present"),
@@ -26,10 +28,12 @@ def part(macro: str, /, *values: Any) -> str:
     return str(getattr(TEMPLATES.get_template("parts.html").module, macro)(*values))
 
 
+def _picture(chart: Chart) -> str:
+    svg = still.as_svg(chart, TEXT_WIDTH, still.height_on_paper(chart))
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+
+
 def as_html(document: Document) -> bytes:
-    """One file that needs no network."""
-    return (
-        TEMPLATES.get_template("document.html")
-        .render(document=document, plotly=Markup(get_plotlyjs()))
-        .encode()
-    )
+    """One file that needs no network and has no script."""
+    page = TEMPLATES.get_template("document.html").render(document=document, picture=_picture)
+    return lettering.printable(page).encode()
