@@ -8,6 +8,7 @@ import re
 import shlex
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -162,20 +163,55 @@ def _analysis(given: dict[str, Any]) -> Analysis:
     return analyse(given["extract"], _plan(given))
 
 
+def _refuse_changes(record: Record, given: dict[str, Any]) -> None:
+    """A paper with a record's signatures must show what was signed."""
+    context = click.get_current_context()
+    stated = [
+        option.opts[0]
+        for option in context.command.params
+        if isinstance(option, click.Option)
+        and option.name in given
+        and context.get_parameter_source(option.name) is click.core.ParameterSource.COMMANDLINE
+        and (option.name, given[option.name]) != ("ratio", record.meeting.ratio)
+    ]
+    if stated:
+        raise InputError(
+            f"The record was signed with its own plan, at a ratio of {record.meeting.ratio:g}, so "
+            f"{', '.join(stated)} cannot change it. Leave out one or the other."
+        )
+
+
 def _print_json(found: dict[str, Any]) -> None:
     click.echo(json.dumps(results.plain(found), indent=2, allow_nan=False))
 
 
-def _write(folder: Path, files: dict[str, bytes]) -> None:
-    """Never over another file: it may be a signed record."""
+def _write(files: dict[Path, bytes], *, replace: bool = False) -> None:
+    """All of them or none, and never over another file unless asked: it may be a signed record."""
     if taken := [
-        name for name in files if (folder / name).exists() and (folder / name).read_bytes() != files[name]
+        path for path in files if not replace and path.exists() and path.read_bytes() != files[path]
     ]:
-        raise InputError(f"{folder} already holds {', '.join(taken)}. Choose another folder, or move them.")
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
+        names = ", ".join(path.name for path in taken)
+        raise InputError(f"{taken[0].parent} already holds {names}. Choose another folder, or move them.")
+    drafts = {path: path.with_name(f".{path.name}.part") for path in files}
+    try:
+        for path, draft in drafts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(files[path])
+        for path, draft in drafts.items():
+            draft.replace(path)
+    except OSError as error:
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+
+
+def _write_papers(folder: Path, files: dict[str, bytes]) -> None:
+    _write({folder / name: content for name, content in files.items()})
+    for name in files:
         click.echo(f"Wrote {folder / name}", err=True)
+    if "record.json" in files:
+        click.echo("record.json is restricted: it holds exact small counts. Do not forward it.", err=True)
 
 
 @click.group(cls=Commands, invoke_without_command=True)
@@ -197,12 +233,15 @@ def main(context: click.Context, port: int | None) -> None:
 @click.option("--rows", type=click.IntRange(1), default=synthetic.ROWS, show_default=True)
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=synthetic.SEED, show_default=True)
 @click.option("--later", is_flag=True, help="The next year, in which the true log-odds are 0.95 lower.")
-def demo(out: Path, rows: int, seed: int, later: bool) -> None:
+@click.option("--force", is_flag=True, help="Write over OUT if it exists.")
+def demo(out: Path, rows: int, seed: int, later: bool, force: bool) -> None:
     """Write a synthetic chest-pain extract to OUT.xlsx or OUT.csv."""
     writers = {".xlsx": synthetic.as_workbook, ".csv": synthetic.as_csv}
     if out.suffix.lower() not in writers:
         raise InputError(f"Cannot write “{out.name}”. End the name with .xlsx or .csv.")
-    out.write_bytes(writers[out.suffix.lower()](synthetic.demo_table(rows, seed, later=later)))
+    if out.exists() and not force:
+        raise InputError(f"{out} exists, and may be a real extract. Choose another name, or add --force.")
+    _write({out: writers[out.suffix.lower()](synthetic.demo_table(rows, seed, later=later))}, replace=True)
     click.echo(f"Wrote {rows:,} synthetic rows to {out}")
 
 
@@ -236,14 +275,15 @@ def evaluate(shift: float, with_tables: bool, with_folds: bool, as_json: bool, *
 @click.option("--out", type=FOLDER, required=True, help="The folder to write to.")
 @restricted_option
 def report(record_file: Path | None, out: Path, restricted: bool, **given: Any) -> None:
-    """Write the brief, the technical report and the workbook; with --restricted, the record too."""
+    """Write the brief, slides, report and workbook; with --restricted, the record and meeting page too."""
     if record_file:
         record = Record.checked(record_file.read_bytes())
+        _refuse_changes(record, given)
         analysis = reproduce(record, given["extract"])
     else:
         analysis = _analysis(given)
         record = make_record(analysis, Meeting(ratio=given["ratio"]))
-    _write(out, {name: write() for name, write in report_files(analysis, record, restricted).items()})
+    _write_papers(out, {name: write() for name, write in report_files(analysis, record, restricted).items()})
 
 
 @main.command()
@@ -278,7 +318,7 @@ def review(
     )
     if out:
         adopted = {"record.json": found.adopt(adopt).to_json().encode()} if adopt else {}
-        _write(out, {"review.html": review_report(found, restricted), **adopted})
+        _write_papers(out, {"review.html": review_report(found, restricted), **adopted})
     if as_json:
         _print_json(results.review_summary(found))
     else:

@@ -1,48 +1,79 @@
 """The files that leave a meeting: gather the results, apply disclosure control, and write each paper."""
 
 from collections.abc import Callable
+from functools import cache
 
-from riskcore.present import papers
-from riskcore.present.document import Marking
+from riskcore.present.document import Document, Marking
 from riskcore.present.html import as_html
-from riskcore.present.workbook import workbook
+from riskcore.present.offline import meeting_page
+from riskcore.present.papers import review as review_paper
+from riskcore.present.papers.brief import brief
+from riskcore.present.papers.deck import deck
+from riskcore.present.papers.technical import technical_report
+from riskcore.spec.meeting import DEFAULT_SHIFT
 from riskcore.spec.record import Record
 from riskcore.study.analysis import Analysis
-from riskcore.study.disclosure import circulated_answers, circulated_evidence, circulated_review
+from riskcore.study.disclosure import circulated_answers, circulated_review
 from riskcore.study.evidence import Answers, Evidence, gather_answers, gather_evidence
+from riskcore.study.findings.decision import decide
 from riskcore.study.review import Review
 from riskcore.study.review_evidence import review_evidence
-from riskcore.study.strategies import model_a
+from riskcore.study.source import source_of
+from riskcore.study.strategies import model_a, model_b
+
+
+# The office libraries are imported when a file is asked for, to keep them out of start-up.
+def _as_word(document: Document) -> bytes:
+    from riskcore.present.word import as_word
+
+    return as_word(document)
+
+
+def _as_slides(document: Document) -> bytes:
+    from riskcore.present.slides import as_slides
+
+    return as_slides(document)
+
+
+def _as_workbook(answers: Answers, evidence: Evidence | None, record: Record, marking: Marking) -> bytes:
+    from riskcore.present.workbook import workbook
+
+    return workbook(answers, evidence, record, marking)
 
 
 def report_files(
     analysis: Analysis, record: Record, restricted: bool = False
 ) -> dict[str, Callable[[], bytes]]:
     """Each file's name, and a function that makes it. Unless `restricted`, they are circulation copies."""
-    marking = Marking.RESTRICTED if restricted else Marking.CIRCULATION
+    marking, meeting = Marking.RESTRICTED if restricted else Marking.CIRCULATION, record.meeting
 
+    @cache
     def answers() -> Answers:
-        exact = gather_answers(analysis, record.meeting)
+        exact = gather_answers(analysis, meeting, model_b(analysis, DEFAULT_SHIFT))
         return exact if restricted else circulated_answers(exact)
 
-    def evidence() -> Evidence:
-        exact = gather_evidence(analysis, model_a(analysis), record.meeting.ratio)
-        return exact if restricted else circulated_evidence(exact)
+    @cache
+    def evidence() -> Evidence | None:
+        return gather_evidence(analysis, model_a(analysis), meeting.ratio) if restricted else None
+
+    def offline() -> bytes:
+        beside_b = decide(analysis, meeting, model_b(analysis, DEFAULT_SHIFT))
+        return meeting_page(decide(analysis, meeting), beside_b, source_of(analysis), record.reference)
 
     files = {
-        "brief.html": lambda: as_html(papers.brief(answers(), record, marking)),
-        "technical-report.html": lambda: as_html(
-            papers.technical_report(answers(), evidence(), record, marking)
-        ),
-        "tables.xlsx": lambda: workbook(answers(), evidence(), record, marking),
+        "brief.docx": lambda: _as_word(brief(answers(), record, marking)),
+        "brief.html": lambda: as_html(brief(answers(), record, marking)),
+        "slides.pptx": lambda: _as_slides(deck(answers(), record, marking)),
+        "technical-report.html": lambda: as_html(technical_report(answers(), evidence(), record, marking)),
+        "tables.xlsx": lambda: _as_workbook(answers(), evidence(), record, marking),
     }
     if restricted:
-        files["record.json"] = lambda: record.to_json().encode()
+        files |= {"meeting.html": offline, "record.json": lambda: record.to_json().encode()}
     return files
 
 
 def review_report(review: Review, restricted: bool = False) -> bytes:
     exact = review_evidence(review)
     if restricted:
-        return as_html(papers.review_report(exact, Marking.RESTRICTED))
-    return as_html(papers.review_report(circulated_review(exact), Marking.CIRCULATION))
+        return as_html(review_paper.review_report(exact, Marking.RESTRICTED))
+    return as_html(review_paper.review_report(circulated_review(exact), Marking.CIRCULATION))

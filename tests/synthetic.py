@@ -7,9 +7,6 @@ from scipy.special import expit, logit, ndtr
 from riskcore import Plan, analyse, read_extract
 from riskcore.core.sample import Sample
 from riskcore.extract.cohort import positions
-from riskcore.study.disclosure import circulated_evidence
-from riskcore.study.evidence import gather_evidence
-from riskcore.study.strategies import model_a, model_b
 
 FITTED_PLAN = Plan(outcome="y", predictors=("x", "marker", "site"), split={"method": "patient"})
 SUPPLIED_PLAN = Plan(
@@ -60,11 +57,6 @@ def patient_error(values, patient):
     """The standard error of a mean, by a loop over patients."""
     centred = values - values.mean()
     return np.sqrt(sum(centred[patient == one].sum() ** 2 for one in set(patient))) / len(values)
-
-
-def circulated_tables(analysis, ratio=40, shift=0.0):
-    strategy = model_b(analysis, shift) if shift else model_a(analysis)
-    return circulated_evidence(gather_evidence(analysis, strategy, ratio)).tables()
 
 
 def ward(n=6000, seed=0, *, west=1.0, everyone=1.0):

@@ -3,6 +3,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -81,7 +82,9 @@ def test_bad_options_exit_with_2_and_the_remedy(cli, workbook, options, words):
 def test_report_review_and_adopt(cli, workbook, tmp_path):
     cli("report", workbook, "--out", tmp_path / "open")
     assert {file.name for file in (tmp_path / "open").iterdir()} == {
+        "brief.docx",
         "brief.html",
+        "slides.pptx",
         "technical-report.html",
         "tables.xlsx",
     }
@@ -125,3 +128,42 @@ def test_a_suggested_answer_can_be_pasted_into_this_shell(cli, tmp_path, name):
     suggested = re.search(r"--answer .*=died.", cli("evaluate", path, "--plan", plan, status=2).stderr)[0]
     found = json.loads(in_a_shell(f'evaluate "{path}" --plan "{plan}" --json {suggested}').stdout)
     assert found["evaluation"] == {"n": 20, "events": 10}
+
+
+def test_demo_never_writes_over_an_extract_unless_forced(cli, tmp_path):
+    (path := tmp_path / "real.csv").write_text("real rows")
+    assert "--force" in cli("demo", path, status=2).stderr and path.read_text() == "real rows"
+    cli("demo", path, "--force", "--rows", 100)
+    assert path.read_text().startswith("patient_id")
+
+
+def test_a_failed_write_leaves_no_half_pack(cli, workbook, tmp_path, monkeypatch):
+    def full_disk(path, content, write=Path.write_bytes):
+        if "slides" in path.name:
+            raise OSError(28, "No space left on device")
+        write(path, content)
+
+    monkeypatch.setattr(Path, "write_bytes", full_disk)
+    assert "No space left" in cli("report", workbook, "--out", tmp_path / "pack", status=2).stderr
+    assert list((tmp_path / "pack").iterdir()) == []
+
+
+def test_a_signed_record_cannot_be_reported_at_another_ratio_and_is_called_restricted(
+    cli, workbook, tmp_path
+):
+    assert (
+        "record.json is restricted"
+        in cli("report", workbook, "--out", tmp_path, "--restricted", "--ratio", 25).stderr
+    )
+    again = ["report", workbook, "--record", tmp_path / "record.json", "--out", tmp_path / "again"]
+    assert "ratio of 25, so --ratio cannot change it" in cli(*again, "--ratio", 40, status=2).stderr
+    cli(*again, "--ratio", 25)
+
+
+def test_a_new_plan_judges_every_row_and_tables_bring_the_findings(cli, other):
+    found = cli("evaluate", *other, "--event", "Died", "--tables", "--json")
+    assert found["evaluation"]["n"] == found["rows"]["analysed"]
+    assert {"calibration", "groups_off", "least_caught"} <= set(found["findings"])
+    assert (
+        cli("evaluate", *other, "--event", "Died", "--test-share", 0.5, "--json")["evaluation"]["n"] == 2000
+    )

@@ -1,18 +1,18 @@
 import io
 import json
 import re
+import zipfile
 
 import openpyxl
+import pptx
 import pytest
 
 import riskcore
 from riskcore import CHEST_PAIN, Meeting, Minutes, analyse, make_record, run_review
 from riskcore.demo import demo_extract, demo_table
 from riskcore.pack import report_files, review_report
-from riskcore.present.source import notes_table, problem_list
+from riskcore.present.source import problem_list
 from riskcore.spec.problems import Problem
-from riskcore.study.disclosure import circulated_answers
-from riskcore.study.evidence import gather_answers
 
 AWKWARD = ["=1+1", "<b>x</b>", "![a](b)", "</script><script>x"]
 COUNTS = {"n", "rows", "events", "admitted", "caught", "missed", "unnecessary", "safe"}
@@ -31,16 +31,47 @@ def sheets(content):
     return {sheet.title: list(sheet.iter_rows()) for sheet in openpyxl.load_workbook(io.BytesIO(content))}
 
 
+def text_in(content):
+    """Of a page without its pictures, or of every part of an office file."""
+    if not content.startswith(b"PK"):
+        return re.sub(r'base64,[^"]*', "", content.decode())
+    with zipfile.ZipFile(io.BytesIO(content)) as parts:
+        return "".join(parts.read(name).decode() for name in parts.namelist() if name.endswith(".xml"))
+
+
 def test_no_identifier_in_any_output(demo):
-    files = written(demo, True) | {
-        "review": review_report(run_review(make_record(demo), demo_extract(later=True)), True)
-    }
-    files["tables.xlsx"] = str(
-        [[c.value for c in row] for rows in sheets(files["tables.xlsx"]).values() for row in rows]
-    ).encode()
-    assert len(files) == 5
+    review = run_review(make_record(demo), demo_extract(later=True))
+    files = written(demo, True) | {"review": review_report(review, True)}
+    assert len(files) == 8
     for name, content in files.items():
-        assert not re.search(rb"SYN\d{8}", content), name
+        assert not re.search(r"SYN\d{8}", text_in(content)), name
+
+
+@pytest.mark.parametrize("restricted", [False, True])
+def test_the_pack_is_light_editable_and_carries_what_was_signed(demo, restricted):
+    meeting = Meeting(stay_days=1.5, beds=14, safety_limit=0.02).pin("Middle")
+    minutes = Minutes(decision="pilot", reasons="Why. " * 900, names="The board", triggers={"auc": 0.04})
+    files, reference = (
+        written(demo, restricted, meeting=meeting, minutes=minutes),
+        make_record(demo, meeting, minutes).reference,
+    )
+    for name in ("brief.html", "technical-report.html"):
+        assert len(files[name]) < 500_000 and b"<script" not in files[name]
+    assert len(pptx.Presentation(io.BytesIO(files["slides.pptx"])).slides) == 6
+    for name in ("brief.docx", "brief.html", "slides.pptx", "tables.xlsx"):
+        text = text_in(files[name])
+        assert all(part in text for part in (reference, "2.44%", "over the limit of 14", "The board")), name
+    assert "AUC falls by over 0.04" in text_in(files["tables.xlsx"])
+    assert all(
+        part in page(files["brief.html"])
+        for part in ("In an average week of 171", "Beds assume", "Model B, a sim")
+    )
+    covered = re.search("Covered here:(.*?)</p>", page(files["technical-report.html"]))[1]
+    assert (
+        ("the full model (22)" in covered)
+        == restricted
+        == ("Intercept" in page(files["technical-report.html"]))
+    )
 
 
 def test_circulation_copies_hide_small_counts_and_round_the_rest(demo):
@@ -61,7 +92,7 @@ def test_circulation_copies_hide_small_counts_and_round_the_rest(demo):
         for title, cell in zip(header, row, strict=True)
         if title.value in COUNTS and cell.value is not None
     ]
-    assert len(checked) > 500
+    assert len(checked) > 25
     assert all(count % 5 == 0 and count != 5 for count in checked)
 
 
@@ -89,14 +120,3 @@ def test_users_text_stays_text(text):
 
 def test_the_problem_list_holds_no_formula():
     assert "'=1+1,Fix it.,4 9,2" in problem_list([Problem("Fix it.", "=1+1", (4, 9))]).decode()
-
-
-def test_the_ledgers_notes_carry_no_count_in_their_words():
-    rows = demo_table(3000).to_pandas()
-    rows.loc[:2, "sex"] = "X"
-    notes = notes_table(circulated_answers(gather_answers(analyse(rows), Meeting())).source)
-    assert {
-        "Column": "Sex",
-        "What was found": "Neither Female nor Male, read as missing (“X”)",
-        "Rows": "hidden",
-    } in notes

@@ -67,8 +67,10 @@ class Counts:
         cells[SAFE & ~OTHER] = n - cells.sum()
         return cls(np.array([ratio]), cells[None], np.zeros((1, 8, 8)))
 
-    def line(self, position: int) -> Self:
-        return replace(self, **{name: lines[[position]] for name, lines in vars(self).items()})
+    def lines(self, positions: Any) -> Self:
+        """Some of the lines, or one."""
+        at = np.atleast_1d(positions)
+        return replace(self, ratios=self.ratios[at], cells=self.cells[at], pairs=self.pairs[at])
 
     def count(self, cells: Array) -> Array:
         return self.cells @ cells.astype(int)

@@ -1,5 +1,6 @@
 """When it says 2%, is it 2%?"""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -45,7 +46,7 @@ def _figures(finding: CalibrationFinding, who: str) -> Iterator[str]:
         where = "the threshold" if point.risk == finding.threshold else "its nearest risk to the threshold"
         observed = formats.interval(point.observed, formats.percent)
         yield f"When {who} says {formats.threshold(point.risk)}, {where}, it is {observed}."
-    if finding.verdict is not Risks.OFF or Check.LEVEL in finding.gaps:
+    if math.isfinite(finding.mean_risk) and (finding.verdict is not Risks.OFF or Check.LEVEL in finding.gaps):
         observed = formats.interval(finding.counts.rate(EVENT).at(0), formats.percent)
         predicted = formats.percent(finding.mean_risk)
         yield f"On average {'it' if point else who} says {predicted}, and {observed} had an event."

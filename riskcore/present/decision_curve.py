@@ -11,9 +11,8 @@ from riskcore.present import figure as draw
 from riskcore.present.source import strategy_name
 from riskcore.spec.plan import Plan
 from riskcore.study.roles import Label, Role
-from riskcore.study.sweep import Sweep
+from riskcore.study.sweep import TICKS, Sweep
 
-TICKS = np.array([1, 2, 5, 10, 20, 40, 100, 200, 500])
 MARGIN = {"l": 58, "r": 136, "t": 24, "b": 26}
 
 
@@ -41,7 +40,35 @@ def _looks(sweep: Sweep, plan: Plan) -> dict[Label, draw.Look]:
 
 
 def on_which_rows(sweep: Sweep) -> str:
-    return ", where today is known" if sweep.on_common_rows else ""
+    return ", where today is known" if sweep.has_gaps else ""
+
+
+def _lines(sweep: Sweep, plan: Plan, x: Array, avoided: bool) -> list[draw.Trace]:
+    return [
+        draw.line(
+            x, per_thousand(sweep.drawn[label], avoided).estimate, look, 3 if label.role is Role.A else 2
+        )
+        for label, look in _looks(sweep, plan).items()
+    ]
+
+
+def by_threshold_chart(sweep: Sweep, plan: Plan, chosen: float) -> draw.Chart:
+    """As journals draw it: net benefit against a plain axis of thresholds."""
+    x, own = threshold_at(sweep.ratios), per_thousand(next(iter(sweep.drawn.values())), False)
+    top, widest = (
+        max(float(np.nan_to_num(own.upper).max()), 1.0),
+        min(max(4 * threshold_at(chosen), 0.2), x.max()),
+    )
+    figure = draw.figure(
+        [draw.band(x, own, draw.A), *_lines(sweep, plan, x, False)],
+        draw.share_axis("Threshold probability", range=[0, float(widest)]),
+        draw.axis("Net benefit per 1,000", range=[-0.12 * top, top]),
+        340,
+        shapes=[draw.upright(threshold_at(chosen), "Chosen")],
+    )
+    return draw.Chart(
+        f"Decision curve{on_which_rows(sweep)}", "Net benefit by threshold, for each strategy.", figure
+    )
 
 
 def curve_chart(
@@ -49,12 +76,7 @@ def curve_chart(
 ) -> draw.Chart:
     """Net benefit, or net admissions `avoided`. On paper, the `chosen` ratio is marked."""
     x, own = along_slider(sweep.ratios), per_thousand(next(iter(sweep.drawn.values())), avoided)
-    lines = [
-        draw.line(
-            x, per_thousand(sweep.drawn[label], avoided).estimate, look, 3 if label.role is Role.A else 2
-        )
-        for label, look in _looks(sweep, plan).items()
-    ]
+    lines = _lines(sweep, plan, x, avoided)
     top = 1090.0 if avoided else max(float(np.nan_to_num(own.upper).max()), 1.0)
     fixed = {"range": [0, 1], "automargin": False, "positions": along_slider(TICKS)}
     thresholds = [f"{100 * threshold:.2g}%" for threshold in threshold_at(TICKS)]

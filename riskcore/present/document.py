@@ -13,10 +13,10 @@ class Marking(Enum):
 
     CIRCULATION = (
         "Circulation copy",
-        "counts of 1 to 7 are hidden and the others rounded to 5, and rates come from those, so they can "
-        "differ a little from the screen. A dash rests on a hidden count.",
+        "counts of 1 to 7 are hidden, with any count that would give one away. The others are rounded to 5, "
+        "so they may not add up, and rates come from them. Verdicts come from the exact counts.",
     )
-    RESTRICTED = ("RESTRICTED", "this copy holds exact small counts. Do not forward it.")
+    RESTRICTED = ("RESTRICTED", "for the committee. This copy holds exact small counts. Do not forward it.")
 
     def __init__(self, word: str, meaning: str) -> None:
         self.word, self.in_full = word, f"{word}: {meaning}"

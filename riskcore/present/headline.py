@@ -2,7 +2,7 @@
 
 import math
 
-from riskcore.core.counts import ADMITTED, ALL, CAUGHT, EVENT, GAINED, LOST, MISSED, Counts, threshold_at
+from riskcore.core.counts import ADMITTED, ALL, CAUGHT, EVENT, MISSED, Counts, threshold_at
 from riskcore.core.estimate import Array, Estimate
 from riskcore.present import formats
 from riskcore.present.scale import Scale
@@ -15,6 +15,7 @@ from riskcore.study.sweep import Sweep
 
 # Text by the name of its place on the screen, with one element for each ratio.
 Slots = dict[str, list[str]]
+OR_BY_A_RULE = ", or by a rule"
 A_WHERE_KNOWN = "known"  # model A on the rows where today's practice is known
 
 
@@ -44,9 +45,9 @@ def _figures(role: str, counts: Counts, scale: Scale) -> Slots:
 
 def _threshold_notes(sweep: Sweep, plan: Plan) -> list[str]:
     if sweep.cut_offs is None:
-        return ["risk, or by a rule" if plan.rules else "risk"] * len(sweep.ratios)
+        return ["risk" + (OR_BY_A_RULE if plan.rules else "")] * len(sweep.ratios)
     points, rising, all_reach, none_reach = sweep.cut_offs
-    side, by_rule = "more" if rising else "less", ", or by a rule" if plan.rules else ""
+    side, by_rule = "more" if rising else "less", OR_BY_A_RULE if plan.rules else ""
     return [
         ("any score" if every else "no score reaches it" if none else f"score {cut:.4g} or {side}") + by_rule
         for cut, every, none in zip(points.tolist(), all_reach, none_reach, strict=True)
@@ -55,18 +56,29 @@ def _threshold_notes(sweep: Sweep, plan: Plan) -> list[str]:
 
 def _extra(counts: Counts, among: Array) -> Array:
     """How many more of these rows the strategy admits than the other does."""
-    return counts.count(GAINED & among) - counts.count(LOST & among)
+    return counts.count(ADMITTED & among) - counts.swapped().count(ADMITTED & among)
 
 
 def _no_threshold(key: str, note: str, sweep: Sweep) -> Slots:
     return {f"{key}.threshold": [""] * len(sweep.ratios), f"{key}.threshold.note": [note] * len(sweep.ratios)}
 
 
+def figure_titles(words: Wording, scale: str = "") -> dict[str, str]:
+    """The title of each headline figure, by its key."""
+    return {
+        "threshold": f"{formats.capital(words.act)} at or above",
+        "admitted": formats.capital(words.acted) + scale,
+        "caught": f"Events caught{scale}",
+        "missed": f"Events missed{scale}",
+        "home": f"Events among those {words.spared}",
+    }
+
+
 def rows(sweep: Sweep, plan: Plan) -> dict[str, str]:
     """The name of each row of the headline figures, by the key of its slots."""
     labels = [label for role in (Role.A, Role.B, Role.TODAY) if (label := sweep.label(role))]
     names = {str(label.role): strategy_name(label, plan) for label in labels}
-    return names | ({A_WHERE_KNOWN: names[Role.A]} if sweep.on_common_rows else {})
+    return names | ({A_WHERE_KNOWN: names[Role.A]} if sweep.has_gaps else {})
 
 
 def figures(sweep: Sweep, plan: Plan, scale: Scale) -> Slots:
@@ -83,7 +95,7 @@ def figures(sweep: Sweep, plan: Plan, scale: Scale) -> Slots:
             slots[f"b.{name}.note"] = [f"{text} against A" for text in scale.each(change, b, signed=True)]
     if today := sweep.of(Role.TODAY):
         note = "current practice"
-        if sweep.on_common_rows:
+        if sweep.has_gaps:
             known, rows = (formats.count(counts.count(ALL)[0]) for counts in (today, sweep.a))
             note = f"known for {known} of {rows}"
             slots |= _figures(A_WHERE_KNOWN, today.swapped(), scale) | _no_threshold(
@@ -135,6 +147,7 @@ def verdicts(decision: Decision, source: Source) -> list[str]:
             Standing.AHEAD: f"beats {both}",
             Standing.AHEAD_IN_PATCHES: f"beats {both}, but not steadily as the ratio moves",
             Standing.AHEAD_WITHIN_CHANCE: f"is ahead of {both} in these rows, but within chance",
+            Standing.AHEAD_IN_THESE_ROWS: f"is ahead of {both} in these rows; how surely is not shown here",
             Standing.NO_BETTER: f"does no better than {better}",
             Standing.BEHIND: f"does worse than {better}",
             Standing.WITHHELD: "cannot be compared with the defaults, because small counts are hidden",
@@ -150,12 +163,12 @@ def _trades(counts: Counts, words: Wording, scale: Scale) -> list[str]:
 
     def more(extra: float) -> str:
         if math.isnan(extra):
-            return "a hidden number of"
+            return "a hidden change in"
         return f"{scale.show(abs(extra), rows)} {'fewer' if extra < 0 else 'more'}"
 
     def trade(admitted: float, caught: float, price: Estimate) -> str:
         if admitted == 0 and caught == 0:
-            return "no change for anyone"
+            return "the same counts"
         text = f"{more(admitted)} {words.actions} and {more(caught)} events caught{scale.words}"
         if not math.isfinite(price.estimate):
             return text
@@ -219,12 +232,13 @@ def practice_sentences(decision: Decision, words: Wording, scale: Scale) -> list
         text = "The extract does not say what was actually done, so there is no comparison with today."
         return [text] * len(sweep.ratios)
     known = float(today.count(ALL)[0])
-    where = f", on the {formats.count(known)} rows where it is known" if sweep.on_common_rows else ""
+    where = f", on the {formats.count(known)} rows where it is known" if sweep.has_gaps else ""
     on_balance = {
         Standing.AHEAD: "At this ratio that is better than today, beyond chance.",
         Standing.BEHIND: "At this ratio that is worse than today, beyond chance.",
         Standing.AHEAD_WITHIN_CHANCE: "At this ratio, neither is shown to be better.",
         Standing.NO_BETTER: "At this ratio, neither is shown to be better.",
+        Standing.WITHHELD: "",
     }
 
     def amount(share: float) -> str:
@@ -239,6 +253,8 @@ def practice_sentences(decision: Decision, words: Wording, scale: Scale) -> list
         text = (
             f"{amount(share.estimate)} {side(share.estimate)} {what}" if share.estimate else f"as many {what}"
         )
+        if math.isnan(share.lower):
+            return f"about {text}{scale.words}"
         if share.excludes(0):
             near, far = sorted(share[1:3], key=abs)
             return f"{text}{scale.words} ({amount(near)} to {amount(far)} {side(near)})"
@@ -248,6 +264,6 @@ def practice_sentences(decision: Decision, words: Wording, scale: Scale) -> list
         if admitted[:3] == (0, 0, 0):
             return f"Against today{where}: no change for anyone."
         changes = f"{change(admitted, words.actions)} and {change(missed, 'missed events')}"
-        return f"Against today{where}: {changes}. {on_balance[verdict]}"
+        return f"Against today{where}: {changes}. {on_balance[verdict]}".strip()
 
     return list(map(sentence, formats.each(finding.admitted), formats.each(finding.missed), finding.verdicts))

@@ -1,6 +1,8 @@
 """The one place where HTML is made. Every value is escaped."""
 
 import base64
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -21,6 +23,12 @@ TEMPLATES = Environment(
 )
 TEMPLATES.filters["capital"] = formats.capital
 TEMPLATES.filters["kind"] = lambda value: type(value).__name__
+
+
+@cache
+def asset(name: str) -> str:
+    """One of the live panel's own files."""
+    return (Path(__file__).parent / "web" / name).read_text(encoding="utf-8")
 
 
 def part(macro: str, /, *values: Any) -> str:

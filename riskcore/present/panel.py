@@ -10,7 +10,6 @@ from riskcore.present import figure as draw
 from riskcore.present import formats, headline, policy
 from riskcore.present.decision_curve import (
     MARGIN,
-    TICKS,
     along_slider,
     curve_chart,
     on_which_rows,
@@ -22,7 +21,7 @@ from riskcore.spec.plan import Plan
 from riskcore.study.findings.decision import Decision
 from riskcore.study.roles import Role
 from riskcore.study.source import Source
-from riskcore.study.sweep import Sweep
+from riskcore.study.sweep import TICKS, Sweep
 
 ICON_KINDS = ("missed", "caught", "unnecessary", "safe")
 
@@ -84,6 +83,12 @@ def _limit_marks(decision: Decision) -> list[tuple[Any, ...]]:
     ]
 
 
+def scales(decision: Decision, source: Source) -> dict[str, str]:
+    """The name on screen of each scale that can be offered."""
+    found = {"rows": "held out" if source.is_split else "all rows", "thousand": "per 1,000"}
+    return found | ({"week": "per week"} if decision.per_week else {})
+
+
 def panel(decision: Decision, source: Source, scale_name: str) -> dict[str, Any]:
     """What `panel.js` is given. Every list has one element for each of `ratios`."""
     sweep, plan, words = decision.sweep, source.plan, source.plan.wording
@@ -92,9 +97,6 @@ def panel(decision: Decision, source: Source, scale_name: str) -> dict[str, Any]
     slots, icons = _slots(decision, source, scale), {role: _icons(counts) for role, counts in marked.items()}
     for role, counts in marked.items():
         slots |= _icon_slots(role, counts, icons[role])
-    scales = {"rows": "held out" if source.is_split else "all rows", "thousand": "per 1,000"}
-    if decision.per_week:
-        scales["week"] = "per week"
     ticks = list(zip(TICKS.tolist(), along_slider(TICKS).tolist(), strict=True))
     return {
         "ratios": ratios,
@@ -109,12 +111,14 @@ def panel(decision: Decision, source: Source, scale_name: str) -> dict[str, Any]
         "parts": {
             "before": part("text", f"Missing one {words.event} is as bad as"),
             "after": part("text", f"unnecessary {words.actions}"),
-            "scales": part("choices", "scale", scales),
+            "scales": part("choices", "scale", scales(decision, source)),
             "views": part("choices", "view", {"0": "Net benefit", "1": f"Net {words.actions} avoided"}),
             "curve": part("text", f"Decision curve{on_which_rows(sweep)}"),
             "marks": part("marks", _limit_marks(decision), ticks),
             "limits": part("limits", [name for name in ("beds", "safety", "both") if name in slots]),
-            "figures": part("figures", words, headline.rows(sweep, plan), scale.words, None),
+            "figures": part(
+                "figures", headline.figure_titles(words, scale.words), headline.rows(sweep, plan)
+            ),
             "icons": part("icons", words, list(marked)),
         },
     }

@@ -2,9 +2,7 @@
 
 import math
 
-import numpy as np
-
-from riskcore.core.counts import ALL, EVENT, MISSED
+from riskcore.core.counts import ALL, EVENT
 from riskcore.core.estimate import estimate_in
 from riskcore.present import formats, measures
 from riskcore.present.headline import Slots, in_ranges
@@ -17,20 +15,21 @@ from riskcore.study.sweep import Sweep
 
 
 def _bed_sentences(sweep: Sweep, beds: BedsFinding) -> list[str]:
-    needed = [f"Beds needed: {formats.number(value, 1)}" for value in beds.needed(sweep.a).tolist()]
-    if beds.limit is None or beds.fits is None:
-        return [f"{text}." for text in needed]
-    needed = [f"{text}, limit {formats.short(beds.limit)}." for text in needed]
-    if not beds.fits.any():
-        return [f"{text} No ratio fits." for text in needed]
-    highest, missed, sentences = np.flatnonzero(beds.fits)[-1], sweep.a.count(MISSED), []
-    more_missed = Scale.named("week", beds.per_week).each(missed[highest] - missed, sweep.a)
-    for at, text in enumerate(needed):
-        text += f" The highest ratio that fits is {formats.short(sweep.ratios[highest])}"
-        if at > highest and not math.isnan(missed[highest] - missed[at]):
-            text += f", which misses {more_missed[at]} more events a week"
-        sentences.append(f"{text}.")
-    return sentences
+    weekly = Scale.named("week", beds.per_week)
+
+    def sentence(at: int, needed: float) -> str:
+        text = f"Beds needed: {'not shown' if math.isnan(needed) else formats.number(needed, 1)}"
+        if beds.limit is None or beds.fits is None:
+            return f"{text}."
+        text += f", {'within' if beds.fits[at] else 'over'} the limit of {formats.short(beds.limit)}."
+        if beds.highest is None:
+            return f"{text} No ratio fits."
+        text += f" The highest ratio that fits is {formats.short(beds.highest)}"
+        if beds.extra_missed is not None and not beds.fits[at]:
+            text += f", which misses {weekly.show(beds.extra_missed[at], 1)} more events a week"
+        return f"{text}."
+
+    return list(map(sentence, range(len(sweep.ratios)), beds.needed.tolist()))
 
 
 def _safety_sentences(safety: SafetyFinding) -> list[str]:
@@ -61,8 +60,9 @@ def options(found: Breakdown, words: Wording, beds: BedsFinding | None, scale: S
     if not found:
         return []
     rows, events = (float(found.counts.count(cells)[0]) for cells in (ALL, EVENT))
-    table = []
-    for at, row in enumerate(options_table(found).to_dict("records")):
+    table, counted = [], options_table(found)
+    has_prices = counted["price"].notna().any()
+    for at, row in enumerate(counted.to_dict("records")):
         shown = {
             "Option": row["option"],
             "Ratio": formats.short(row["ratio"]),
@@ -74,11 +74,14 @@ def options(found: Breakdown, words: Wording, beds: BedsFinding | None, scale: S
             **measures.cells(row, words, "events_among_sent_home"),
         }
         if beds:
-            shown["Beds"] = formats.number(beds.needed(found.counts)[at], 1)
-        price = formats.interval(estimate_in(row, "price"), formats.short) if at else ""
-        shown[f"Extra unnecessary {words.actions} for each extra event"] = (
-            "no extra event" if row["price"] == math.inf else price
-        )
+            shown["Beds"] = formats.number(beds.needed_by(found.counts)[at], 1)
+        if has_prices:
+            price = (
+                "no extra event"
+                if row["price"] == math.inf
+                else formats.interval(estimate_in(row, "price"), formats.short)
+            )
+            shown[f"Extra unnecessary {words.actions} for each extra event"] = price if at else ""
         table.append(shown)
     return table
 

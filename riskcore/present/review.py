@@ -13,7 +13,7 @@ from riskcore.present.headline import applied_sentences
 from riskcore.present.scale import Scale
 from riskcore.present.source import feature_label, group_label, rows_judged
 from riskcore.spec.plan import Plan, Wording
-from riskcore.spec.record import Record
+from riskcore.spec.record import GROUP_MEASURES, Record
 from riskcore.study.findings.review import (
     DIRECTION_THAT_MATTERS,
     EITHER,
@@ -24,7 +24,7 @@ from riskcore.study.findings.review import (
     SAFETY_LIMIT,
 )
 from riskcore.study.inputs import Drift, drift_table
-from riskcore.study.record import GROUP_MEASURES, promised_measures
+from riskcore.study.record import promised_measures
 from riskcore.study.review_evidence import ReviewEvidence
 
 INPUTS_NOTE = (
@@ -70,6 +70,24 @@ def checked(record: Record) -> str:
         f"The rule: {record.plan.name}{recalibrated} at ratio {formats.short(record.meeting.ratio)}{data} "
         f"({record.minutes.decision or 'no decision recorded'}; record {record.reference})."
     )
+
+
+def awaits_its_file(record: Record) -> str:
+    needed = (
+        f"“{record.file_name}”" if record.file_name else f"the one whose SHA-256 starts {record.sha256[:12]}"
+    )
+    return (
+        f"The record {record.reference} does not match the file that is open, and nothing here comes from "
+        f"it. To restore its meeting, upload its own file on the Data page: {needed}. To check a later one, "
+        "go to Review."
+    )
+
+
+def trigger_labels(words: Wording) -> dict[str, str]:
+    return {
+        name: measures.name_of(name, words) + (", in percentage points" if name in IN_POINTS else "")
+        for name in DIRECTION_THAT_MATTERS
+    }
 
 
 def promised_table(record: Record) -> formats.Table:

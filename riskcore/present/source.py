@@ -77,7 +77,7 @@ def answer(source: Source) -> str:
 def flow_table(source: Source) -> Table:
     return [
         {"Step": f"Left out: {step}" if left_out else step, "Rows": count(rows), "Events": count(events)}
-        for step, left_out, rows, events in source.flow.itertuples(index=False)
+        for step, left_out, rows, events, _ in source.flow.itertuples(index=False)
     ]
 
 

@@ -116,6 +116,7 @@ class Panel:
         known, colour = np.isfinite(x + y), trace.get("marker", {}).get("color", GREY)
         gaps = np.diff(np.unique(x[np.isfinite(x)]))
         half = 0.4 * gaps.min() if len(gaps) else 0.01 * np.ptp(self.x.get("range", [0, 40]))
+        half = trace["width"] / 2 if "width" in trace else half
         corners = [
             [(middle - half, 0), (middle - half, top), (middle + half, top), (middle + half, 0)]
             for middle, top in zip(x[known], y[known], strict=True)

@@ -10,10 +10,10 @@ from riskcore.present import formats, measures
 from riskcore.present.figure import Chart
 from riskcore.present.source import group_label
 from riskcore.spec.plan import Plan
+from riskcore.spec.record import GROUP_MEASURES
 from riskcore.study.findings.groups import FEWEST_TO_JUDGE, GroupsFinding, Level
 from riskcore.study.findings.missed import MissedFinding
 from riskcore.study.groups import EVERYONE, Group
-from riskcore.study.record import GROUP_MEASURES
 from riskcore.study.roles import Label
 
 MARKS_NOTE = (

@@ -5,8 +5,9 @@ from functools import partial
 
 import pandas as pd
 
-from riskcore.present import accuracy, calibration, comparison, measures, model, review, source, subgroups
-from riskcore.present.formats import Table, capital
+from riskcore.present import accuracy, calibration, comparison, model, review, source, subgroups
+from riskcore.present.formats import Table
+from riskcore.present.headline import figure_titles
 from riskcore.present.panel import at_ratio
 from riskcore.study.evidence import Answers
 from riskcore.study.review_evidence import ReviewEvidence
@@ -24,18 +25,13 @@ def _page(*blocks: str | Table) -> str:
 
 def analysis_text(answers: Answers) -> str:
     about, plan, words = answers.source, answers.source.plan, answers.source.plan.wording
-    said = at_ratio(answers.decision, about)
+    decision = answers.beside_b or answers.decision
+    said = at_ratio(decision, about)
     called = partial(source.subject, about, beside_b=answers.calibration_of_b is not None)
     who = called()
-    titles = {
-        "threshold": f"{capital(words.act)} at or above",
-        "admitted": capital(words.acted),
-        "caught": "Events caught",
-        "missed": "Events missed",
-        "home": measures.name_of("events_among_sent_home", words),
-    }
+    titles = figure_titles(words)
     names = {Role.A: "Model A", Role.B: "Model B (simulated)"}
-    shown = {role: name for role, name in names.items() if answers.decision.sweep.label(role)}
+    shown = {role: name for role, name in names.items() if decision.sweep.label(role)}
     figures = [
         {"": title}
         | {
@@ -52,11 +48,14 @@ def analysis_text(answers: Answers) -> str:
         *(said[name] for name in ("verdict", "applied", "model_b", "practice")),
         f"{calibration.answer(answers.calibration, who)} {calibration.forced(about)}",
         calibration.answer(answers.calibration_of_b, "model B") if answers.calibration_of_b else "",
-        accuracy.answer(answers.accuracy, words, who),
+        accuracy.answer(answers.accuracy, words, who) if answers.accuracy else "",
         *subgroups.missed_answer(answers.missed, plan, called(with_rules=True)),
         subgroups.risks_answer(answers.groups, plan, who),
-        model.answer(answers.model, about),
-        *model.fitting_notes(answers.model, about),
+        *(
+            [model.answer(answers.model, about), *model.fitting_notes(answers.model, about)]
+            if answers.model
+            else []
+        ),
         comparison.scores_table(answers.scores, plan),
         source.limits(about),
     )

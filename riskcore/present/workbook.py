@@ -1,56 +1,106 @@
 """The tables as a workbook, after a sheet that says what they are."""
 
 import io
+import math
 
 import pandas as pd
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.styles import Alignment, Font
+from openpyxl.worksheet.worksheet import Worksheet
 
-from riskcore.present import source
+from riskcore.core.decision import curve_table
+from riskcore.core.estimate import long_table
+from riskcore.present import formats, source
 from riskcore.present.document import Marking
+from riskcore.present.papers import shared
 from riskcore.spec.record import Record
 from riskcore.study.evidence import Answers, Evidence
 from riskcore.study.policy import options_table
 from riskcore.study.results import plain
-from riskcore.study.source import Source
+
+WRAPPED = Alignment(wrap_text=True, vertical="top")
+CIRCULATED_COLUMNS = "^(option|ratio|threshold|admitted|caught|missed|events_among|net_benefit(?!_all))"
 
 
-def _about(found: Source, record: Record, marking: Marking) -> pd.DataFrame:
+def _about(answers: Answers, record: Record, marking: Marking) -> pd.DataFrame:
+    found, meeting, minutes = answers.source, record.meeting, record.minutes
     about = {
         "Copy": marking.in_full,
+        "Record": record.reference,
         "Data": "Synthetic demonstration data" if found.synthetic else f"SHA-256 {record.sha256}",
         "Plan": found.plan.name,
         "Figures are for": source.status(found),
-        "Cost ratio": record.meeting.ratio,
-        "Decision": record.minutes.decision,
-        "Reasons": record.minutes.reasons,
-        "Dissent": record.minutes.dissent,
-        "Names": record.minutes.names,
+        "Cost ratio": meeting.ratio,
+        "The rule": formats.capital(shared.the_rule(answers)),
+        "Decision": minutes.decision,
+        "Reasons": minutes.reasons,
+        "Dissent": minutes.dissent,
+        "Names": minutes.names,
+        "Number a week, as stated": meeting.per_week,
+        "Length of stay (days)": meeting.stay_days,
+        "Bed limit": meeting.beds,
+        "Safety limit": meeting.safety_limit and formats.threshold(meeting.safety_limit),
+        "Findings": " ".join(shared.said(answers, "verdict", "beds", "safety", "both")),
+        "Review and triggers": formats.capital(shared.review_terms(record)),
         "Empty cells": "Hidden, or not estimable. Columns ending in _lower and _upper are 95% intervals.",
         "Limits": source.limits(found),
     }
     return pd.DataFrame(about.items(), columns=["item", "value"])
 
 
-def workbook(answers: Answers, evidence: Evidence, record: Record, marking: Marking) -> bytes:
-    tables = {"about": _about(answers.source, record, marking)} | evidence.tables()
-    if answers.options:
-        tables["options"] = options_table(answers.options)
+def _circulated_tables(answers: Answers) -> dict[str, pd.DataFrame]:
+    """The figures of the circulation brief, and no others."""
+    sweep, slope = answers.decision.sweep, answers.calibration.slope
+    found = {
+        "flow": answers.source.flow.drop(columns="is_total"),
+        "measures": long_table(
+            {"auc": answers.decision.ranking.auc} | ({"calibration_slope": slope} if slope else {})
+        ),
+        "decision_curve": curve_table(sweep.a).filter(regex=CIRCULATED_COLUMNS),
+        "options": options_table(answers.options).filter(regex=CIRCULATED_COLUMNS),
+    }
+    return {name: table.round(4) for name, table in found.items()}
+
+
+def _set_for_printing(sheet: Worksheet, title: str, marking: Marking) -> None:
+    sheet.freeze_panes, sheet.print_title_rows = "A2", "1:1"
+    sheet.page_setup.orientation, sheet.page_setup.paperSize = "landscape", sheet.PAPERSIZE_A4
+    sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToHeight = True, 0
+    sheet.page_setup.fitToWidth = math.ceil(sheet.max_column / 16)
+    sheet.oddHeader.left.text, sheet.oddFooter.left.text, sheet.oddFooter.right.text = (
+        title,
+        marking.word,
+        "&P",
+    )
+    for header, *cells in sheet.columns:
+        longest = max((len(cell.value) for cell in cells if isinstance(cell.value, str)), default=0)
+        sheet.column_dimensions[header.column_letter].width = min(max(longest, 11) + 2, 100)
+        header.font, header.alignment = Font(bold=True), WRAPPED
+
+
+def workbook(answers: Answers, evidence: Evidence | None, record: Record, marking: Marking) -> bytes:
+    found = (
+        evidence.tables() | {"options": options_table(answers.options)}
+        if evidence
+        else _circulated_tables(answers)
+    )
+    tables = {"about": _about(answers, record, marking)} | {
+        name: table for name, table in found.items() if len(table)
+    }
     book, file = Workbook(), io.BytesIO()
     book.remove(book.active)
     for name, table in tables.items():
         sheet = book.create_sheet(name)
-        sheet.freeze_panes = "A2"
         for number, row in enumerate([list(table.columns), *(row.values() for row in plain(table))], 1):
             for position, value in enumerate(row, 1):
                 cell = sheet.cell(number, position)
                 if isinstance(value, str | list):
                     cell.value = ILLEGAL_CHARACTERS_RE.sub("", str(value))
                     cell.data_type = "s"  # text that starts with = is not a formula
+                    cell.alignment = WRAPPED
                 else:
                     cell.value = value
-        for cells in sheet.columns:
-            longest = max(len(cell.value) if isinstance(cell.value, str) else 10 for cell in cells)
-            sheet.column_dimensions[cells[0].column_letter].width = min(longest + 2, 100)
+        _set_for_printing(sheet, f"{name} · record {record.reference}", marking)
     book.save(file)
     return file.getvalue()

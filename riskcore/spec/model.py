@@ -1,6 +1,8 @@
 """The frozen Model: everything that was learned from training rows, as plain data."""
 
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import model_validator
 
 from riskcore.spec.data import Data
 
@@ -43,6 +45,18 @@ class Model(Data):
     slope: float = 1.0
     training: Training | None = None
     folds: tuple["Model", ...] = ()
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        for term in self.terms:
+            if term.form == "level" and term.level not in self.levels.get(term.column, ()):
+                raise ValueError(f"lacks the levels of “{term.column}”")
+            if term.form == "spline" and not 0 <= term.index < len(term.knots) - 2:
+                raise ValueError(f"lacks the knots of “{term.column}”")
+        size = len(self.terms) + 1
+        if self.training and [len(row) for row in self.training.covariance] != [size] * size:
+            raise ValueError("has a covariance that does not match its terms")
+        return self
 
     @classmethod
     def supplied(cls, column: str) -> "Model":

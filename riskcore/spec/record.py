@@ -2,9 +2,12 @@
 
 import datetime
 import hashlib
-from typing import Any, Literal
+import math
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, model_validator
 from pydantic_core import to_json
 
 from riskcore.spec.data import Data
@@ -12,6 +15,13 @@ from riskcore.spec.meeting import Meeting
 from riskcore.spec.model import Model
 from riskcore.spec.plan import Plan
 
+PROMISED_COUNTS = ["n", "events", "admitted", "caught", "missed"]
+WATCHED = [
+    "admission_rate", "events_among_sent_home", "oe_ratio", "calibration_in_the_large", "calibration_slope",
+    "auc", "net_benefit",
+]  # fmt: skip
+GROUP_MEASURES = ["events_among_sent_home", "oe_ratio", "auc", "net_benefit"]
+LARGEST_HIDDEN_COUNT = 7  # nor is a measurement summarised on so few patients
 Text = Field(default="", max_length=5000)
 
 
@@ -19,6 +29,13 @@ class Interval(Data):
     estimate: float | None
     lower: float | None
     upper: float | None
+
+    @model_validator(mode="after")
+    def _is_in_order(self) -> Self:
+        known = [part for part in (self.lower, self.estimate, self.upper) if part is not None]
+        if any(low > high + 1e-9 for low, high in pairwise(known)):
+            raise ValueError("lies outside its own interval")
+        return self
 
 
 class Triggers(Data):
@@ -56,6 +73,22 @@ class Promise(Data):
     measures: dict[str, Interval]
     groups: tuple[GroupPromise, ...]
 
+    @model_validator(mode="after")
+    def _agrees_with_itself(self) -> Self:
+        if set(self.counts) != set(PROMISED_COUNTS) or set(self.measures) != set(WATCHED):
+            raise ValueError("lacks some of its counts or measures")
+        if any(set(group.measures) != set(GROUP_MEASURES) for group in self.groups):
+            raise ValueError("lacks some of a group's measures")
+        rows, events, admitted, caught, missed = (self.counts[name] for name in PROMISED_COUNTS)
+        rates = {"admission_rate": (admitted, rows), "events_among_sent_home": (missed, rows - admitted)}
+        follow = [
+            math.isclose((self.measures[name].estimate or 0) * total, count, abs_tol=1e-3)
+            for name, (count, total) in rates.items()
+        ]
+        if caught + missed != events or not 0 <= caught <= admitted <= rows or missed < 0 or not all(follow):
+            raise ValueError("has figures that do not follow from its own counts")
+        return self
+
 
 class Profile(Data):
     """Counts by level, or between the deciles in `edges`. `typical` is where values in the same unit lie."""
@@ -76,6 +109,7 @@ class Record(Data):
     replaces: str | None = None
     software: dict[str, str]
     sha256: str
+    file_name: str = ""
     synthetic: bool
     last_date: datetime.date | None
     plan: Plan
@@ -85,6 +119,32 @@ class Record(Data):
     minutes: Minutes
     promised: Promise
     inputs: dict[str, Profile]
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _as_it_was_signed(cls, fields: Any, build: Callable[[Any], Self], info: ValidationInfo) -> Self:
+        """A saved record states its reference, so an edit shows. One of format 1 states none."""
+        stated = fields.get("reference") if isinstance(fields, dict) else None
+        record = build(
+            fields if stated is None else {key: fields[key] for key in fields if key != "reference"}
+        )
+        if stated is None and info.mode == "json" and record.version > 1:
+            raise ValueError("its reference is missing")
+        if stated not in (None, record.reference):
+            raise ValueError(f"it was changed after it was saved as {stated}. Use the original file")
+        return record
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        known = {*self.plan.predictors} if self.plan.primary_score is None else {self.plan.primary_score}
+        if not (self.model.terms and set(self.model.columns) <= known) or set(self.inputs) != set(
+            self.model.columns
+        ):
+            raise ValueError("its model, its plan and its inputs do not name the same columns")
+        return self
+
+    def to_json(self) -> str:
+        return to_json({"reference": self.reference} | self.model_dump(mode="json"), indent=2).decode()
 
     @property
     def reference(self) -> str:

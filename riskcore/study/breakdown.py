@@ -51,3 +51,7 @@ def break_down(
         counts.append(count(part))
         mean_risk.append(part.risk.mean() if len(part) else np.nan)
     return Breakdown(pd.DataFrame(lines), joined(counts), np.array(mean_risk), [{} for _ in counts])
+
+
+def no_lines() -> Breakdown:
+    return break_down({}, [])

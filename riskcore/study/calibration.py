@@ -56,10 +56,11 @@ def smooth_curve(strategy: Strategy) -> pd.DataFrame:
 
 
 class Point(NamedTuple):
-    """A risk that a score gives, and the event rate of those who get it."""
+    """A risk that a score gives, and the event rate of those who get it: counted, or else from the curve."""
 
     risk: float
     observed: Estimate
+    is_counted: bool = False
 
 
 @remembered
@@ -69,7 +70,7 @@ def at_threshold(strategy: Strategy, ratio: float) -> Point | None:
     gaps = np.abs(logit(sample.risk.clip(1e-12, 1 - 1e-12)) - logit(threshold))
     nearest = float(sample.risk[gaps.argmin()])
     if few_values(strategy) is not None:
-        return Point(nearest, count_at(sample.take(sample.risk == nearest), ratio).rate(EVENT).at(0))
+        return Point(nearest, count_at(sample.take(sample.risk == nearest), ratio).rate(EVENT).at(0), True)
     risk = threshold if gaps.min() < NEAR else nearest
     if not (curve := smooth(strategy)) or not (
         sample.risk.min() < threshold < sample.risk.max() and 0 < risk < 1

@@ -12,6 +12,7 @@ from riskcore.core.groups import standardised_difference
 from riskcore.core.sample import Sample
 from riskcore.extract.cohort import as_numbers, patient_ids
 from riskcore.spec.plan import Plan
+from riskcore.spec.record import LARGEST_HIDDEN_COUNT
 from riskcore.study.analysis import Analysis
 from riskcore.study.breakdown import Breakdown, break_down
 from riskcore.study.groups import divide, groups
@@ -42,7 +43,9 @@ def _summary(values: Array, is_level: bool) -> dict[str, float]:
     known = values[~np.isnan(values)]
     if is_level:
         return {"n": len(known), "count": known.sum(), "share": known.mean() if len(known) else np.nan}
-    median, q1, q3 = np.quantile(known, [0.5, 0.25, 0.75]) if len(known) else [np.nan] * 3
+    median, q1, q3 = (
+        np.quantile(known, [0.5, 0.25, 0.75]) if len(known) > LARGEST_HIDDEN_COUNT else [np.nan] * 3
+    )
     return {"n": len(known), "median": median, "q1": q1, "q3": q3}
 
 

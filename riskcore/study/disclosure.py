@@ -1,297 +1,268 @@
 """Disclosure control: the one step between exact results and a circulation copy.
 
-Counts of 1 to 7 are hidden and the others rounded to 5, before any rate is worked out. Verdicts are those
-of the exact counts, or are withheld.
+That copy is a short, fixed list of figures, which docs/methods.md gives. Its verdicts are those of the exact
+counts. It may say less than the screen, and never something else.
 """
 
+from collections import Counter
 from dataclasses import replace
-from typing import Any
+from itertools import product
 
 import numpy as np
-import pandas as pd
 
 from riskcore.core.calibration import observed_over_expected
-from riskcore.core.counts import ADMITTED, ALL, EVENT, MISSED, Counts
-from riskcore.core.estimate import SUFFIXES, Array, Estimate, estimate_in, unknown, widened, wilson
-from riskcore.core.sample_size import rows_for_level
-from riskcore.spec.plan import Plan
-from riskcore.spec.record import GroupPromise, Promise
-from riskcore.study.breakdown import Breakdown, Measures
-from riskcore.study.evidence import Answers, Evidence
-from riskcore.study.findings.calibration import CalibrationFinding, Risks
+from riskcore.core.counts import ADMITTED, ALL, CAUGHT, EVENT, MISSED, OTHER, SAFE, UNNECESSARY, Counts
+from riskcore.core.estimate import Array, Estimate, unknown, widened
+from riskcore.spec.record import LARGEST_HIDDEN_COUNT, Promise
+from riskcore.study.breakdown import Measures
+from riskcore.study.evidence import Answers
+from riskcore.study.findings.calibration import CalibrationFinding, Check
 from riskcore.study.findings.decision import (
+    AgainstDefaults,
+    AgainstToday,
+    BedsFinding,
     Decision,
     Safety,
+    SafetyFinding,
     Standing,
-    _against_today,
     gain_on_defaults,
     safety_verdicts,
+    standings,
 )
-from riskcore.study.findings.model import LEVEL_GOAL, ModelFinding
-from riskcore.study.findings.ranking import Accuracy, Ranking
-from riskcore.study.groups import EVERYONE, Group
+from riskcore.study.findings.ranking import Ranking
+from riskcore.study.groups import EVERYONE
 from riskcore.study.record import counted_measures, promised_measures
 from riskcore.study.review_evidence import ReviewEvidence
 from riskcore.study.roles import Role
+from riskcore.study.rounding import HIDDEN, disclose, for_drawing, is_small, rounded
 from riskcore.study.source import Source
-from riskcore.study.sweep import Applied
+from riskcore.study.sweep import TICKS, Applied, CutOffs, Sweep
 
-LARGEST_HIDDEN_COUNT = 7
-HIDDEN = "small counts are hidden"
-
-
-def disclose(count: Any) -> Any:
-    """A count, or an array of them, as it may circulate. NaN is hidden.
-
-    >>> disclose(np.array([0, 7, 8, 123]))
-    array([  0.,  nan,  10., 125.])
-    """
-    hidden = (count != 0) & (np.abs(count) <= LARGEST_HIDDEN_COUNT)
-    return np.where(hidden, np.nan, np.round(count / 5) * 5)[()]
+AHEAD = (Standing.AHEAD, Standing.AHEAD_IN_PATCHES, Standing.AHEAD_WITHIN_CHANCE)
 
 
-class RoundedCounts(Counts):
-    """Counts from which no figure can be had but through `disclose`."""
-
-    def count(self, cells: Array) -> Array:
-        return disclose(super().count(cells))
-
-    def fraction(self, cells: Array, among: Array) -> tuple[Array, Array]:
-        inside, total = super().fraction(cells, among)
-        rest = self.count(~cells & among)  # if that is hidden, the rate would give it away
-        return np.where(np.isnan(rest), np.nan, np.minimum(inside, total)), total
-
-    def design_effect(self, values: Array, among: Array) -> Array:
-        return super().design_effect(values, among).round(2)  # its digits depend on exact counts
-
-    def explained(self, value: Estimate, reason: str = HIDDEN) -> Estimate:
-        return super().explained(value, reason)
+def _few_events(counts: Counts) -> bool:
+    return bool(np.isnan(rounded(counts).count(EVENT)[0]))
 
 
-def _rounded(counts: Counts) -> RoundedCounts:
-    return RoundedCounts(counts.ratios, counts.cells, counts.pairs)
-
-
-def _few_events(counts: Counts) -> Array:
-    """For each line: whether its events, or the rest, are a hidden count."""
-    return np.isnan(_rounded(counts).count(EVENT) + _rounded(counts).count(~EVENT))
-
-
-def _coarse(value: Estimate, hidden: bool) -> Estimate:
+def _coarse(value: Estimate, hidden: bool = False) -> Estimate:
     """A measure that needs the rows, to three decimals: a fraction in full gives its counts back."""
     return unknown(HIDDEN) if hidden else value.map(lambda part: np.round(part, 3))
 
 
-def _measures(measures: Measures, counts: Counts, mean_risk: float) -> Measures:
-    """Of one line of counts."""
-    shown = {name: _coarse(value, _few_events(counts)[0]) for name, value in measures.items()}
-    return shown | {"oe_ratio": observed_over_expected(_rounded(counts), np.array([mean_risk])).at(0)}
-
-
-def _breakdown(found: Breakdown) -> Breakdown:
-    measures = [
-        {name: _coarse(value, hidden) for name, value in line.items()}
-        for line, hidden in zip(found.measures, _few_events(found.counts), strict=True)
-    ]
-    return replace(found, counts=_rounded(found.counts), measures=measures)
+def _two_figures(value: float) -> float:
+    return float(f"{value:.2g}")
 
 
 def _source(source: Source) -> Source:
-    flow = source.flow.assign(rows=disclose(source.flow["rows"]), events=disclose(source.flow["events"]))
-    notes = [
-        note if note.count_ is None else note._replace(count_=disclose(note.count_)) for note in source.notes
-    ]
+    """The parts of the flow without their totals, from which a hidden part would follow."""
+    parts = source.flow[~source.flow["is_total"]]
+    flow = parts.assign(
+        rows=disclose(parts["rows"]), events=disclose(parts["events"], parts["rows"] - parts["events"])
+    )
     return replace(
         source,
         n=disclose(source.n),
-        events=disclose(source.events),
-        flow=flow,
-        notes=notes,
+        events=disclose(source.events, source.n - source.events),
         patients_on_both_sides=disclose(source.patients_on_both_sides),
+        per_week=None,
+        flow=flow,
+        notes=[note._replace(count_=None) for note in source.notes if note.is_warning],
     )
 
 
-def _ranking(ranking: Ranking, hidden: bool) -> Ranking:
-    return Ranking(_coarse(ranking.auc, hidden), ranking.looks_reversed and not hidden)
+def _volume(source: Source, per_week: float | None) -> float | None:
+    """A volume that was worked out from the dates would give the exact count of rows back."""
+    if per_week is None or per_week != source.per_week:
+        return per_week
+    analysed = source.flow.query("not is_total and not left_out")["rows"]
+    return per_week * float(np.nansum(disclose(analysed)) / analysed.sum())
 
 
-def _safety(verdicts: list[Safety], counts: RoundedCounts, limit: float) -> list[Safety]:
-    """A verdict is withheld where it would narrow a hidden count of missed events."""
-    home = counts.count(~ADMITTED)
-    with_fewest, with_most = (
-        safety_verdicts(wilson(np.minimum(missed, home), home), limit) for missed in (1, LARGEST_HIDDEN_COUNT)
-    )
-    telling = np.isnan(counts.count(MISSED)) & (np.array(with_fewest) != np.array(with_most))
-    return [Safety.WITHHELD if tells else verdict for verdict, tells in zip(verdicts, telling, strict=True)]
+def _with_each_hidden_count(line: Counts) -> Counts | None:
+    """One line for each value that the hidden count of missed, or caught, events could have."""
+    missed, caught = line.count(MISSED)[0], line.count(CAUGHT)[0]
+    if not (is_small(missed) or is_small(caught)):
+        return None
+    values = np.arange(1, LARGEST_HIDDEN_COUNT + 1)
+    more_missed = values - missed if is_small(missed) else caught - values
+    moves = (1 * (MISSED | UNNECESSARY) - (CAUGHT | SAFE)) * ~OTHER
+    cells = line.cells + more_missed[:, None] * moves
+    possible = cells[(cells >= 0).all(axis=1)]
+    return replace(line.lines([0] * len(possible)), cells=possible)
 
 
-def _decision(decision: Decision) -> Decision:
-    """Ranges of ratios go, because hidden counts would leave false gaps in them."""
-    sweep, hidden = decision.sweep, bool(_few_events(decision.sweep.a)[0])
-    a, applied, safety = _rounded(sweep.a), None, None
-    if sweep.applied and not hidden:
-        applied = Applied(sweep.applied.ratio, _rounded(sweep.applied.counts))
-    common = sweep.on_common_rows and {label: _rounded(each) for label, each in sweep.on_common_rows.items()}
-    today = _rounded(counts) if (counts := sweep.of(Role.TODAY)) else None
-    if decision.safety:
-        verdicts = _safety(decision.safety.verdicts, a, decision.safety.limit)
-        safety = replace(decision.safety, verdicts=verdicts, met_at=None)
-    unknown_gain, exact = np.isnan(gain_on_defaults(a).estimate), decision.against_defaults.verdicts
-    standing = [Standing.WITHHELD if hide else each for hide, each in zip(unknown_gain, exact, strict=True)]
-    return replace(
-        decision,
-        sweep=replace(
-            sweep,
-            counts={label: _rounded(each) for label, each in sweep.counts.items()},
-            applied=applied,
-            on_common_rows=common,
+def _verdicts(line: Counts, standing: Standing, limit: float | None) -> tuple[Standing, bool]:
+    """How much may be said: the standing, and whether the safety verdict may be given.
+
+    No verdicts may leave a hidden count one value. The choice ignores the true value, or it would tell.
+    """
+    if (possible := _with_each_hidden_count(line)) is None:
+        return standing, True
+    if _few_events(line):
+        return Standing.WITHHELD, False
+
+    def coarse(exact: Standing) -> Standing:
+        return Standing.AHEAD_IN_THESE_ROWS if exact in AHEAD else Standing.NO_BETTER
+
+    ways = [lambda exact: exact, coarse, lambda _: Standing.WITHHELD]
+    each_standing = standings(gain_on_defaults(possible))
+    each_safety = safety_verdicts(possible.rate(EVENT, ~ADMITTED), limit or 1)
+    for with_safety, way in product((True, False), ways):
+        said = Counter(
+            (way(one), with_safety and other) for one, other in zip(each_standing, each_safety, strict=True)
+        )
+        if min(said.values()) > 1:
+            return way(standing), with_safety
+    return Standing.WITHHELD, False
+
+
+def _rounding_agrees(decision: Decision) -> bool:
+    """Intervals from rounded counts are left out if the chosen one would belie the safety verdict."""
+    rate = rounded(decision.sweep.a.lines(decision.position)).rate(EVENT, ~ADMITTED)
+    if decision.safety is None or np.isnan(rate.estimate[0]):
+        return True
+    return safety_verdicts(rate, decision.safety.limit) == [decision.safety.verdicts[decision.position]]
+
+
+def _sweep(sweep: Sweep, kept: Array, with_intervals: bool) -> Sweep:
+    applied = None
+    if sweep.applied and not _few_events(sweep.a):
+        ratio = Estimate(*(part[kept] for part in sweep.applied.ratio[:3]))
+        applied = Applied(ratio, rounded(sweep.applied.counts.lines(kept)))
+    cut_offs = sweep.cut_offs
+    return Sweep(
+        ratios=sweep.ratios[kept],
+        counts={label: rounded(each.lines(kept), with_intervals) for label, each in sweep.counts.items()},
+        drawn={}
+        if _few_events(sweep.a)
+        else {label: for_drawing(each.lines(kept)) for label, each in sweep.drawn.items()},
+        has_gaps=sweep.has_gaps,
+        mean_risk={label: _two_figures(risk) for label, risk in sweep.mean_risk.items()},
+        cut_offs=cut_offs
+        and CutOffs(
+            cut_offs.points[kept], cut_offs.rising, cut_offs.all_reach[kept], cut_offs.none_reach[kept]
         ),
-        ranking=_ranking(decision.ranking, hidden),
-        against_defaults=replace(decision.against_defaults, verdicts=standing, ahead_at=None),
-        against_today=_against_today(today) if today else None,
+        applied=applied,
+    )
+
+
+def _beds(beds: BedsFinding, kept: Array, a: Counts, per_week: float) -> BedsFinding:
+    beds = replace(beds, per_week=per_week, extra_missed=None)
+    needed = beds.needed_by(a)
+    if beds.fits is None or beds.limit is None:
+        return replace(beds, needed=needed)
+    agrees = (needed.round(1) <= beds.limit) == beds.fits[kept]
+    return replace(beds, needed=np.where(agrees, needed, np.nan), fits=beds.fits[kept])
+
+
+def _unless_hidden(verdicts: list[Standing], kept: Array, counts: Counts) -> list[Standing]:
+    """Of a pair of strategies, whose verdict could close in on the hidden count of either."""
+    hidden = np.isnan(counts.count(MISSED) + counts.swapped().count(MISSED))
+    return [Standing.WITHHELD if hide else verdicts[at] for at, hide in zip(kept, hidden, strict=True)]
+
+
+def _against_today(finding: AgainstToday, kept: Array, today: Counts) -> AgainstToday:
+    """The differences of the printed totals. Their intervals rest on the few rows that differ."""
+
+    def change(cells: Array) -> Estimate:
+        share = (today.swapped().count(cells) - today.count(cells)) / today.count(ALL)
+        return Estimate(share, share * np.nan, share * np.nan)
+
+    return AgainstToday(change(ADMITTED), change(MISSED), _unless_hidden(finding.verdicts, kept, today))
+
+
+def _decision(decision: Decision, source: Source) -> Decision:
+    """At the chosen ratio and the slider's few marked ones: a fine curve would give hidden counts away."""
+    exact, at, safety = decision.sweep, decision.position, decision.safety
+    kept = np.flatnonzero(np.isin(exact.ratios, [*TICKS, exact.ratios[at]]))
+    line, per_week = exact.a.lines(at), _volume(source, decision.per_week)
+    standing, with_safety = _verdicts(
+        line, decision.against_defaults.verdicts[at], safety.limit if safety else None
+    )
+    if safety:
+        verdicts = [safety.verdicts[each] if each == at and with_safety else Safety.WITHHELD for each in kept]
+        safety = SafetyFinding(safety.limit, verdicts, None if safety.met_at else [])
+    sweep, differs = _sweep(exact, kept, _rounding_agrees(decision)), decision.applies_another_ratio
+    today, b, hidden = sweep.of(Role.TODAY), sweep.of(Role.B), _few_events(line)
+    return Decision(
+        sweep=sweep,
+        position=kept.tolist().index(at),
+        per_week=per_week,
+        ranking=Ranking(
+            _coarse(decision.ranking.auc, hidden), decision.ranking.looks_reversed and not hidden
+        ),
+        against_defaults=AgainstDefaults(
+            [standing if each == at else Standing.WITHHELD for each in kept],
+            decision.against_defaults.admit_all_is_better[kept],
+            None,
+        ),
+        applies_another_ratio=None if differs is None else differs[kept],
+        b_against_a=_unless_hidden(decision.b_against_a, kept, b) if b and decision.b_against_a else None,
+        against_today=_against_today(decision.against_today, kept, today)
+        if today and decision.against_today
+        else None,
+        beds=_beds(decision.beds, kept, sweep.a, per_week) if decision.beds and per_week else None,
         safety=safety,
-        both_hold_at=None,
+        both_hold_at=None if decision.both_hold_at else decision.both_hold_at,
     )
 
 
 def _calibration(finding: CalibrationFinding) -> CalibrationFinding:
-    if _few_events(finding.counts)[0]:
-        finding = replace(finding, verdict=Risks.CANNOT_TELL, gaps={}, slope=None)
-    return replace(finding, counts=_rounded(finding.counts), at_threshold=None, certain_risks=0)
-
-
-def _model(finding: ModelFinding, counts: Counts, mean_risk: float) -> ModelFinding:
-    hidden, goals = bool(_few_events(counts)[0]), []
-    for goal in finding.goals:
-        if goal.goal == LEVEL_GOAL:  # both of these are functions of the count of events
-            level = _measures({}, counts, mean_risk)["oe_ratio"]
-            needed = rows_for_level(_rounded(counts).rate(EVENT).estimate[0])
-            goal = goal._replace(needed=needed, width_achieved=level.upper - level.lower)
-        if hidden and goal.purpose == "validate":
-            goal = goal._replace(width_achieved=np.nan)
-        goals.append(goal._replace(available=disclose(goal.available)))
-    return ModelFinding(
-        auc=_coarse(finding.auc, hidden),
-        log_loss=_coarse(finding.log_loss, hidden),
-        points_auc=None if finding.points_auc is None else _coarse(finding.points_auc, False),
-        fitting=finding.fitting._replace(events=disclose(finding.fitting.events))
-        if finding.fitting
-        else None,
-        goals=goals,
+    counts, point, mean_risk = rounded(finding.counts), finding.at_threshold, _two_figures(finding.mean_risk)
+    # A rate from rounded counts is left out if it would belie the verdict.
+    agrees = counts.rate(EVENT).at(0).excludes(mean_risk) == (Check.LEVEL in finding.gaps)
+    return replace(
+        finding,
+        counts=counts,
+        mean_risk=mean_risk if agrees and not _few_events(counts) else np.nan,
+        slope=finding.slope and _coarse(finding.slope),
+        at_threshold=point if point and point.risk == finding.threshold and not point.is_counted else None,
+        certain_risks=0,
     )
 
 
 def circulated_answers(answers: Answers) -> Answers:
-    accuracy = answers.accuracy
+    decision, of_b = _decision(answers.decision, answers.source), answers.calibration_of_b
     return Answers(
         source=_source(answers.source),
-        decision=_decision(answers.decision),
+        decision=decision,
+        beside_b=answers.beside_b and _decision(answers.beside_b, answers.source),
         calibration=_calibration(answers.calibration),
-        accuracy=Accuracy(
-            _ranking(accuracy.ranking, _few_events(accuracy.chosen)[0]),
-            _rounded(accuracy.chosen),
-            _rounded(accuracy.customary),
-            _rounded(accuracy.with_rules) if accuracy.with_rules else None,
-        ),
+        calibration_of_b=of_b and _calibration(of_b),
         missed=replace(
-            answers.missed, counts={EVERYONE: _rounded(answers.missed.counts[EVERYONE])}, lowest=None
+            answers.missed, counts={EVERYONE: rounded(answers.missed.counts[EVERYONE])}, lowest=None
         ),
         groups=replace(answers.groups, events={}),
-        calibration_of_b=None,
-        model=_model(answers.model, accuracy.chosen, answers.calibration.mean_risk),
-        options=_breakdown(answers.options),
-        markers=_breakdown(answers.markers),
-        scores=_breakdown(answers.scores) if answers.scores else None,
+        options=replace(
+            answers.options, counts=rounded(answers.options.counts, _rounding_agrees(answers.decision))
+        ),
     )
 
 
-def _without_few(table: pd.DataFrame, name: str, is_indicator: Any, error: Any) -> pd.DataFrame:
-    """Hide the coefficient of an indicator whose variance, about one over its events, would give those."""
-    few = is_indicator & (error**2 > 1 / (LARGEST_HIDDEN_COUNT + 1))
-    return table.assign(**{name + suffix: table[name + suffix].mask(few) for suffix in SUFFIXES})
+def _measures(measures: Measures, counts: Counts, mean_risk: float) -> Measures:
+    shown = {name: _coarse(value, _few_events(counts)) for name, value in measures.items()}
+    return shown | {
+        "oe_ratio": observed_over_expected(rounded(counts), np.array([_two_figures(mean_risk)])).at(0)
+    }
 
 
-def _is_not_a_number(table: pd.DataFrame, plan: Plan) -> Array:
-    return np.array([plan.column(name).kind in ("yes_no", "category") for name in table["column"]])
-
-
-def _equation(table: pd.DataFrame, plan: Plan) -> pd.DataFrame:
-    is_indicator = _is_not_a_number(table, plan) | (table["form"] == "missing").to_numpy()
-    is_indicator[0] = is_indicator[1:].all()  # the intercept is then one group's log-odds
-    table = _without_few(table, "coefficient", is_indicator, table["standard_error"])
-    hidden = table["coefficient"].isna()
-    shares = table["fill"].round(2).mask(hidden)  # an indicator's fill is a share of the training rows
-    return table.assign(
-        fill=table["fill"].mask(is_indicator, shares),
-        value_if_missing=table["value_if_missing"].mask(is_indicator, shares),
-        standard_error=table["standard_error"].mask(hidden),
-    )
-
-
-def _odds_ratios(table: pd.DataFrame, plan: Plan) -> pd.DataFrame:
-    if table.empty:
-        return table
-    is_gap = table["contrast"] == [plan.column(name).missing_label for name in table["column"]]
-    error = estimate_in(table, "odds_ratio").map(np.log).error
-    return _without_few(table, "odds_ratio", _is_not_a_number(table, plan) | is_gap, error)
-
-
-def _decoys(table: pd.DataFrame, plan: Plan, hidden: bool) -> pd.DataFrame:
-    if table.empty:
-        return table
-    table = table.assign(**table.filter(regex="^(training|held_out|gain)").round(3))
-    if hidden:
-        table[list(table.filter(regex="^(held_out|gain|p_value)"))] = np.nan
-    return _without_few(
-        table, "coefficient", _is_not_a_number(table, plan), estimate_in(table, "coefficient").error
-    )
-
-
-def circulated_evidence(evidence: Evidence) -> Evidence:
-    plan, plot = evidence.source.plan, evidence.calibration
-    bins = {label: _breakdown(found) for label, found in plot.bins.items()}
-    return Evidence(
-        source=_source(evidence.source),
-        curve=_rounded(evidence.curve),
-        counts=_rounded(evidence.counts),
-        mean_risk=evidence.mean_risk,
-        measures=_measures(evidence.measures, evidence.counts, evidence.mean_risk),
-        calibration=replace(plot, bins=bins, curves={}, histogram=None),
-        subgroups=_breakdown(evidence.subgroups),
-        markers=_breakdown(evidence.markers),
-        today=_rounded(evidence.today) if evidence.today else None,
-        event_rates=_breakdown(evidence.event_rates),
-        odds_ratios=_odds_ratios(evidence.odds_ratios, plan),
-        equation=_equation(evidence.equation, plan),
-        decoys=_decoys(evidence.decoys, plan, _few_events(evidence.counts)[0]),
-        scores=_breakdown(evidence.scores) if evidence.scores else None,
-        restricted={},
-    )
-
-
-def _promise(promise: Promise | GroupPromise, ratio: float) -> Measures:
+def _promise(promise: Promise, ratio: float) -> Measures:
     """A record's figures, rebuilt from its rounded counts or hidden."""
-    n, events, admitted, missed = (promise.counts[name] for name in ("n", "events", "admitted", "missed"))
-    exact = Counts.of(ratio, caught=events - missed, missed=missed, admitted=admitted, n=n)
-    stored, before, after = (
-        promised_measures(promise),
-        counted_measures(exact),
-        counted_measures(_rounded(exact)),
-    )
-    if events:
-        per_expected = stored["oe_ratio"].estimate * n / events
-        before["oe_ratio"] = exact.rate(EVENT, ALL).at(0).times(per_expected)
-        after["oe_ratio"] = _rounded(exact).rate(EVENT, ALL).at(0).times(per_expected)
-    shown = {name: _coarse(value, _few_events(exact)[0]) for name, value in stored.items()}
-    for name in stored.keys() & after.keys():
+    totals = {name: count for name, count in promise.counts.items() if name != "events"}
+    exact, stored = Counts.of(ratio, **totals), promised_measures(promise)
+    with np.errstate(invalid="ignore"):
+        mean_risk = np.nan_to_num(exact.rate(EVENT).estimate[0] / stored["oe_ratio"].estimate)
+    shown, before = _measures(stored, exact, mean_risk), counted_measures(exact)
+    before["oe_ratio"] = observed_over_expected(exact, np.array([mean_risk])).at(0)
+    shown |= counted_measures(rounded(exact))
+    for name, by_row in before.items():
         # Counts alone know nothing of re-attendances, so the stored interval's extra width is kept.
-        extra_width = round(stored[name].error / before[name].error, 2) if before[name].error else 1
-        shown[name] = widened(after[name], extra_width)
+        shown[name] = widened(shown[name], round(stored[name].error / by_row.error, 1) if by_row.error else 1)
     return shown
 
 
 def circulated_review(found: ReviewEvidence) -> ReviewEvidence:
-    promised, ratio = found.record.promised, found.record.meeting.ratio
     inputs = [
         each._replace(
             counts=each.counts.map(disclose), totals=each.totals.map(disclose), unseen=disclose(each.unseen)
@@ -302,14 +273,10 @@ def circulated_review(found: ReviewEvidence) -> ReviewEvidence:
         record=found.record,
         finding=found.finding,
         source=_source(found.source),
-        decision=_decision(found.decision),
-        counts=_rounded(found.counts),
-        mean_risk=found.mean_risk,
+        decision=_decision(found.decision, found.source),
+        counts=rounded(found.counts),
+        mean_risk=_two_figures(found.mean_risk),
         measures=_measures(found.measures, found.counts, found.mean_risk),
-        promised=_promise(promised, ratio),
-        groups=_breakdown(found.groups),
-        promised_by_group={Group(each.column, each.group): _promise(each, ratio) for each in promised.groups},
+        promised=_promise(found.record.promised, found.record.meeting.ratio),
         inputs=inputs,
-        months=_breakdown(found.months),
-        remedies=_breakdown(found.remedies),
     )

@@ -29,19 +29,24 @@ from riskcore.study.validation import decoys
 
 @dataclass(frozen=True)
 class Answers:
-    """Each page's finding about model A, and the few tables that go beside them."""
+    """Each page's finding about model A, and the few tables that go beside them.
+
+    beside_b: the decision again, with model B among its strategies. What is None does not apply, or is
+    no part of a circulation copy.
+    """
 
     source: Source
     decision: Decision
+    beside_b: Decision | None
     calibration: CalibrationFinding
     calibration_of_b: CalibrationFinding | None
-    accuracy: Accuracy
     missed: MissedFinding
     groups: GroupsFinding
-    model: ModelFinding
     options: Breakdown
-    markers: Breakdown
-    scores: Breakdown | None
+    accuracy: Accuracy | None = None
+    model: ModelFinding | None = None
+    markers: Breakdown | None = None
+    scores: Breakdown | None = None
 
 
 def _scores(analysis: Analysis, ratio: float) -> Breakdown | None:
@@ -52,7 +57,8 @@ def gather_answers(analysis: Analysis, meeting: Meeting, b: Strategy | None = No
     a, ratio = model_a(analysis), meeting.ratio
     return Answers(
         source=source_of(analysis),
-        decision=decide(analysis, meeting, b),
+        decision=decide(analysis, meeting),
+        beside_b=decide(analysis, meeting, b) if b else None,
         calibration=calibration_finding(a, ratio),
         calibration_of_b=calibration_finding(b, ratio) if b else None,
         accuracy=accuracy_finding(a, ratio),
@@ -67,15 +73,11 @@ def gather_answers(analysis: Analysis, meeting: Meeting, b: Strategy | None = No
 
 @dataclass(frozen=True)
 class Evidence:
-    """The statistician's tables for one strategy. `curve` is at the slider's ratios, and the rest at one.
-
-    `restricted` holds the tables that cannot be rebuilt from rounded counts.
-    """
+    """The statistician's tables for one strategy. `curve` is at the slider's ratios, and the rest at one."""
 
     source: Source
     curve: Counts
     counts: Counts
-    mean_risk: float
     measures: Measures
     calibration: CalibrationPlot
     subgroups: Breakdown
@@ -86,7 +88,7 @@ class Evidence:
     equation: pd.DataFrame
     decoys: pd.DataFrame
     scores: Breakdown | None
-    restricted: dict[str, pd.DataFrame]
+    other_tables: dict[str, pd.DataFrame]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table that has a row, by name."""
@@ -94,7 +96,7 @@ class Evidence:
         changes = policy.against_today(self.today) if self.today else {}
         (deciles,) = self.calibration.bins.values()
         found = {
-            "flow": self.source.flow,
+            "flow": self.source.flow.drop(columns="is_total"),
             "decision_curve": curve_table(self.curve),
             "measures": long_table(self.measures | accuracy),
             "deciles": bins_table(deciles),
@@ -108,10 +110,10 @@ class Evidence:
         }
         if self.scores:
             found["scores"] = performance.comparison_table(self.scores)
-        return {name: table for name, table in (found | self.restricted).items() if len(table)}
+        return {name: table for name, table in (found | self.other_tables).items() if len(table)}
 
 
-def _restricted_tables(analysis: Analysis, strategy: Strategy, ratio: float) -> dict[str, pd.DataFrame]:
+def _other_tables(analysis: Analysis, strategy: Strategy, ratio: float) -> dict[str, pd.DataFrame]:
     found = {
         "smooth_calibration": smooth_curve(strategy),
         "ranking_curves": performance.ranking_curves(strategy),
@@ -131,7 +133,6 @@ def gather_evidence(analysis: Analysis, strategy: Strategy, ratio: float) -> Evi
         source=source_of(analysis),
         curve=counts_of(strategy, slider_ratios(ratio), None),
         counts=counts_of(strategy, ratio),
-        mean_risk=float(strategy.sample.risk.mean()),
         measures=performance.measures(strategy),
         calibration=calibration_plot([strategy], ratio),
         subgroups=subgroups(analysis, strategy, ratio),
@@ -142,5 +143,5 @@ def gather_evidence(analysis: Analysis, strategy: Strategy, ratio: float) -> Evi
         equation=effects.equation(analysis),
         decoys=decoys(analysis),
         scores=_scores(analysis, ratio),
-        restricted=_restricted_tables(analysis, strategy, ratio),
+        other_tables=_other_tables(analysis, strategy, ratio),
     )

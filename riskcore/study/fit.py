@@ -14,6 +14,7 @@ from riskcore.spec import limits
 from riskcore.spec.model import Model, Term, Training
 from riskcore.spec.plan import Column, Plan
 from riskcore.spec.problems import InputError
+from riskcore.spec.record import LARGEST_HIDDEN_COUNT
 from riskcore.study.predict import predict, term_values
 from riskcore.study.roles import FITTED
 
@@ -47,8 +48,10 @@ def _terms(name: str, column: pd.Series, spec: Column) -> list[Term]:
     known = as_numbers(column)[~missing]
     if spec.kind == "yes_no":
         return [Term(column=name, form="linear", fill=known.mean()), *gaps]
-    median, curves = np.median(known), []
-    if spec.transform == "spline":
+    # The median of a few patients is their own result. The term for a gap makes any fill serve as well.
+    are_few = len(known) <= LARGEST_HIDDEN_COUNT
+    median, curves = 0.0 if are_few else np.median(known), []
+    if spec.transform == "spline" and not are_few:
         knots = tuple(np.unique(np.quantile(known, SPLINE_KNOTS)))
         curves = [
             Term(column=name, form="spline", knots=knots, index=index, fill=median)

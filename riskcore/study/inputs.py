@@ -8,7 +8,7 @@ import pandas as pd
 from riskcore.extract.cohort import as_numbers, is_level, levels
 from riskcore.extract.spellings import label_key
 from riskcore.spec.plan import Column
-from riskcore.spec.record import Profile
+from riskcore.spec.record import LARGEST_HIDDEN_COUNT, Profile
 from riskcore.study.analysis import Analysis
 from riskcore.study.groups import divide
 from riskcore.study.memo import remembered
@@ -21,7 +21,9 @@ def profile(column: pd.Series, spec: Column, edges: tuple[float, ...] | None = N
     """Counts by level, or for a number between `edges`, which are its own deciles unless given."""
     known = column.dropna()
     missing = len(column) - len(known)
-    if spec.kind != "number" or known.empty:
+    if spec.kind == "number" and len(known) <= LARGEST_HIDDEN_COUNT:
+        return Profile(counts={"0": len(known)} if len(known) else {}, missing=missing)
+    if spec.kind != "number":
         return Profile(
             counts={level: int(rows.sum()) for level, rows in divide(known, spec).items()}, missing=missing
         )

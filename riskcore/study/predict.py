@@ -45,7 +45,7 @@ def log_odds(model: Model, rows: pd.DataFrame) -> Array:
 
 
 def predict(model: Model, rows: pd.DataFrame) -> Array:
-    if model.training is None and not model.recalibrated:
+    if model == Model.supplied(model.columns[0]):
         return as_numbers(rows[model.name])  # a round trip would move risks that sit on the threshold
     return expit(log_odds(model, rows))
 

@@ -11,7 +11,16 @@ from riskcore.core.estimate import Estimate, estimate_in
 from riskcore.extract.read import Readable, read_extract
 from riskcore.spec.meeting import Meeting
 from riskcore.spec.problems import InputError
-from riskcore.spec.record import GroupPromise, Interval, Minutes, Promise, Record
+from riskcore.spec.record import (
+    GROUP_MEASURES,
+    PROMISED_COUNTS,
+    WATCHED,
+    GroupPromise,
+    Interval,
+    Minutes,
+    Promise,
+    Record,
+)
 from riskcore.study.analysis import Analysis, Progress, analyse, quiet
 from riskcore.study.breakdown import Measures
 from riskcore.study.inputs import profiles
@@ -22,11 +31,6 @@ from riskcore.study.subgroups import subgroups, subgroups_table
 from riskcore.study.sweep import counts_of
 
 LIBRARIES = ["riskcore", "numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "firthmodels"]
-WATCHED = [
-    "admission_rate", "events_among_sent_home", "oe_ratio", "calibration_in_the_large", "calibration_slope",
-    "auc", "net_benefit",
-]  # fmt: skip
-GROUP_MEASURES = ["events_among_sent_home", "oe_ratio", "auc", "net_benefit"]
 
 
 def software() -> dict[str, str]:
@@ -64,7 +68,7 @@ def watched(counts: Counts, measures: Measures) -> Measures:
 def promise(analysis: Analysis, ratio: float) -> Promise:
     a = model_a(analysis)
     counts = counts_of(a, ratio)
-    totals = count_columns(counts, "n", "events", "admitted", "caught", "missed")
+    totals = count_columns(counts, *PROMISED_COUNTS)
     return Promise(
         counts={name: int(count[0]) for name, count in totals.items()},
         measures={name: _interval(value) for name, value in watched(counts, headline(a)).items()},
@@ -98,6 +102,7 @@ def make_record(
         replaces=replaces,
         software=software(),
         sha256=analysis.extract.sha256,
+        file_name=analysis.extract.name,
         synthetic=analysis.extract.synthetic,
         last_date=None if dates is None or dates.empty else dates.max().date(),
         plan=plan,

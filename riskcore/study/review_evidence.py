@@ -1,6 +1,6 @@
 """All that a review shows, as aggregates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -10,16 +10,16 @@ from riskcore.core.counts import ALL, Counts
 from riskcore.core.decision import count_columns
 from riskcore.core.estimate import columns, difference, unknown
 from riskcore.spec.meeting import Meeting
-from riskcore.spec.record import Record
+from riskcore.spec.record import GROUP_MEASURES, Record
 from riskcore.study.analysis import Analysis
-from riskcore.study.breakdown import Breakdown, Measures, break_down
+from riskcore.study.breakdown import Breakdown, Measures, break_down, no_lines
 from riskcore.study.findings.decision import Decision, decide
 from riskcore.study.findings.review import ReviewFinding
 from riskcore.study.groups import Group
 from riskcore.study.inputs import Drift, drift
 from riskcore.study.memo import remembered
 from riskcore.study.performance import headline
-from riskcore.study.record import GROUP_MEASURES, promised_measures, watched
+from riskcore.study.record import promised_measures, watched
 from riskcore.study.remedies import compare_remedies
 from riskcore.study.review import Review
 from riskcore.study.source import Source, source_of
@@ -32,7 +32,10 @@ CONTROL = 0.001  # each tail of a month's limits
 
 @dataclass(frozen=True)
 class ReviewEvidence:
-    """`counts`, `mean_risk` and `measures` are model A's on the new rows, at the signed ratio."""
+    """`counts`, `mean_risk` and `measures` are model A's on the new rows, at the signed ratio.
+
+    A circulation copy has no groups, months or remedies.
+    """
 
     record: Record
     finding: ReviewFinding
@@ -42,11 +45,11 @@ class ReviewEvidence:
     mean_risk: float
     measures: Measures
     promised: Measures
-    groups: Breakdown
-    promised_by_group: dict[Group, Measures]
     inputs: list[Drift]
-    months: Breakdown
-    remedies: Breakdown
+    groups: Breakdown = field(default_factory=no_lines)
+    promised_by_group: dict[Group, Measures] = field(default_factory=dict)
+    months: Breakdown = field(default_factory=no_lines)
+    remedies: Breakdown = field(default_factory=no_lines)
 
     def comparison_table(self) -> pd.DataFrame:
         """Columns: measure; promised, observed and change, each with its interval; triggered."""
@@ -87,7 +90,7 @@ class ReviewEvidence:
 @remembered
 def _months(analysis: Analysis) -> Breakdown:
     if analysis.plan.date is None:
-        return break_down({"month": []}, [])
+        return no_lines()
     month = analysis.judged[analysis.plan.date].to_numpy().astype("datetime64[M]")
     months, sample = np.unique(month[~np.isnat(month)]), model_a(analysis).sample
     return break_down({"month": months.astype(str)}, (sample.take(month == each) for each in months))

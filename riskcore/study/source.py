@@ -35,7 +35,7 @@ class Judged(Enum):
 
 @dataclass(frozen=True)
 class Source:
-    """`n` and `events` are of the judged rows. `flow` has the columns step, left_out, rows and events."""
+    """`n` and `events` are of the judged rows. `flow` has step, left_out, rows, events and is_total."""
 
     name: str
     sha256: str
@@ -69,7 +69,8 @@ def _flow(analysis: Analysis) -> pd.DataFrame:
         steps += [
             (name, False, rows.sum(), outcome[rows].sum()) for name, rows in sides.items() if rows.any()
         ]
-    return pd.DataFrame(steps, columns=["step", "left_out", "rows", "events"])
+    flow = pd.DataFrame(steps, columns=["step", "left_out", "rows", "events"])
+    return flow.assign(is_total=flow["step"].isin(["Rows read"] if held.all() else ["Rows read", "Analysed"]))
 
 
 def _rows_per_week(cohort: pd.DataFrame, plan: Plan) -> float | None:

@@ -19,6 +19,7 @@ from riskcore.study.strategies import Strategy, model_a, strategies
 # Round numbers, never more than 5% apart, so that the slider feels continuous and stops on 40.
 _DECADE = np.r_[100:200:5, 200:500:10, 500:1000:20]
 SLIDER_RATIOS = np.r_[_DECADE / 100, _DECADE / 10, _DECADE[:51]]
+TICKS = np.array([1, 2, 5, 10, 20, 40, 100, 200, 500])
 
 
 def slider_ratios(typed: float) -> tuple[float, ...]:
@@ -58,12 +59,13 @@ class Applied(NamedTuple):
 class Sweep:
     """`counts` has one line for each ratio. Every strategy but model A has A as its other strategy.
 
-    on_common_rows: where today's practice has gaps, every strategy on the rows where it is known.
+    drawn: what the curve shows. If today's practice `has_gaps`, that is the rows where it is known.
     """
 
     ratios: Array
     counts: dict[Label, Counts]
-    on_common_rows: dict[Label, Counts] | None
+    drawn: dict[Label, Counts]
+    has_gaps: bool
     mean_risk: dict[Label, float]
     cut_offs: CutOffs | None
     applied: Applied | None
@@ -73,11 +75,6 @@ class Sweep:
 
     def of(self, role: Role) -> Counts | None:
         return self.counts[label] if (label := self.label(role)) else None
-
-    @property
-    def drawn(self) -> dict[Label, Counts]:
-        """Lines on one chart must come from the same rows."""
-        return self.on_common_rows or self.counts
 
     @property
     def a(self) -> Counts:
@@ -121,10 +118,13 @@ def sweep(analysis: Analysis, ratios: tuple[float, ...], b: Strategy | None = No
     a, listed = model_a(analysis), strategies(analysis, b)
     # Only a model from elsewhere can be far off, so only its error is priced.
     from_elsewhere = analysis.frozen or analysis.model.training is None
+    counts = {each.label: counts_of(each, ratios, None if each.label == a.label else a) for each in listed}
+    common = _on_common_rows(listed, ratios)
     return Sweep(
         ratios=np.array(ratios),
-        counts={each.label: counts_of(each, ratios, None if each.label == a.label else a) for each in listed},
-        on_common_rows=_on_common_rows(listed, ratios),
+        counts=counts,
+        drawn=common or counts,
+        has_gaps=common is not None,
         mean_risk={each.label: float(each.sample.risk.mean()) for each in listed},
         cut_offs=cut_offs(analysis, np.array(ratios)),
         applied=_applied(a, ratios) if from_elsewhere else None,

@@ -6,16 +6,15 @@ import pytest
 
 from riskcore import Meeting, Plan, analyse, summary
 from riskcore.present.panel import at_ratio, panel
-from riskcore.study.disclosure import circulated_answers
 from riskcore.study.evidence import gather_answers
 from riskcore.study.findings.decision import decide
 from riskcore.study.source import source_of
 from riskcore.study.strategies import model_b
 
 
-def words(analysis, meeting, shift=None, circulated=False):
+def words(analysis, meeting, shift=None):
     answers = gather_answers(analysis, meeting, model_b(analysis, shift) if shift else None)
-    return at_ratio((circulated_answers(answers) if circulated else answers).decision, source_of(analysis))
+    return at_ratio(answers.beside_b or answers.decision, source_of(analysis))
 
 
 def scored(outcome, risk, **more):
@@ -56,7 +55,7 @@ def test_the_safety_limit_is_answered_from_the_interval(worked_example, limit, v
 def test_beds_and_what_their_limit_costs(worked_example):
     said = words(worked_example, Meeting(ratio=100, per_week=3129, stay_days=0.7, beds=150))
     assert (
-        said["beds"] == "Beds needed: 225.6, limit 150. The highest ratio that fits is 64, "
+        said["beds"] == "Beds needed: 225.6, over the limit of 150. The highest ratio that fits is 64, "
         "which misses 18.0 more events a week."
     )
 
@@ -79,11 +78,3 @@ def test_every_position_has_every_figure_and_a_thousand_icons(demo):
     for at in (0, 77, 201):
         expected = summary(demo, shown["ratios"][at])["model_b"]["decision"]["admitted"]
         assert shown["slots"]["b.admitted"][at] == f"{expected:,}"
-
-
-def test_a_circulation_copy_never_turns_the_safety_verdict(worked_example):
-    # 18 of 1,824 has an upper limit of 1.555%; rounded to 20 of 1,825 it would be 1.69%.
-    assert words(worked_example, Meeting(safety_limit=0.016), circulated=True)["safety"].endswith(": met.")
-    few = scored(np.repeat([1, 0, 1, 0], [50, 200, 1, 999]), np.repeat([0.2, 0.01], [250, 1000]))
-    assert words(few, Meeting(safety_limit=0.02), circulated=True)["safety"].endswith(": met.")
-    assert "hidden count" in words(few, Meeting(safety_limit=0.006), circulated=True)["safety"]

@@ -27,7 +27,7 @@ WEST = {"column": "site", "group": "West"}
 
 def said(analysis, ratio=40):
     answers, plan = gather_answers(analysis, Meeting(ratio=ratio), model_b(analysis, 0.95)), analysis.plan
-    return at_ratio(answers.decision, answers.source) | {
+    return at_ratio(answers.beside_b, answers.source) | {
         "calibration": calibration.answer(answers.calibration, "it"),
         "b": calibration.answer(answers.calibration_of_b, "model B"),
         "missed": " ".join(subgroups.missed_answer(answers.missed, plan, "it")),

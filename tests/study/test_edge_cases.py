@@ -13,7 +13,7 @@ from riskcore.study.findings.groups import Level
 from riskcore.study.results import review_summary
 from riskcore.study.review_evidence import review_evidence
 from riskcore.study.strategies import model_a
-from tests.synthetic import SUPPLIED_PLAN, analysed, circulated_tables, cohort, extract_of
+from tests.synthetic import SUPPLIED_PLAN, analysed, cohort, extract_of
 
 pytestmark = pytest.mark.filterwarnings("error")
 PLAN = SUPPLIED_PLAN.but(subgroups=["site"], id="id")
@@ -49,7 +49,7 @@ def measure(analysis, name):
 @pytest.mark.parametrize("name", AWKWARD)
 def test_every_output_is_made_without_an_error_or_a_warning(name):
     analysis = awkward(name)
-    for measures in (tables(analysis)["measures"], circulated_tables(analysis, shift=0.95)["measures"]):
+    for measures in (tables(analysis)["measures"], tables(analysis, shift=0.95)["measures"]):
         assert (measures["estimate"].notna() | (measures["reason"] != "")).all()
     assert json.dumps(summary(analysis), allow_nan=False)
     assert np.isfinite(risk_along(analysis, "risk").risk).all()

@@ -53,7 +53,7 @@ def test_each_later_change_is_named():
     frame = cohort()
     analysis = analysed(frame)
     record = make_record(analysis, MEETING)
-    promised = record.promised.but(counts=record.promised.counts | {"missed": 99})
+    promised = make_record(analysis, MEETING.but(ratio=3)).promised
     assert changed_since(record, analysed(frame[1:]), MEETING) == ["the file"]
     assert changed_since(record, analysed(frame, predictors=["x"]), MEETING) == ["the plan"]
     assert changed_since(record, analysis, MEETING.but(ratio=30)) == ["the cost ratio"]
@@ -106,4 +106,58 @@ def test_a_record_is_restored_from_its_own_coefficients_and_never_refitted(demo,
     assert (
         summary(restored, shift=None)["model_a"]["decision"]["admitted"]
         == summary(demo, shift=0.5)["model_b"]["decision"]["admitted"]
+    )
+
+
+def edited(record, path, value):
+    fields = inner = json.loads(record.to_json() if isinstance(record, Record) else record)
+    *route, last = path
+    for key in route:
+        inner = inner[key]
+    if value is None:
+        del inner[last]
+    else:
+        inner[last] = value
+    return json.dumps(fields)
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        (("model", "intercept"), -3),
+        (("promised", "measures", "auc", "lower"), 0.5),
+        (("promised", "groups", 0, "counts", "missed"), 0),
+        (("minutes", "triggers", "auc"), 0.5),
+        (("last_date",), "2020-01-01"),
+        (("inputs", "age", "missing"), 9),
+    ],
+)
+def test_a_record_that_was_edited_is_refused(record, path, value):
+    with pytest.raises(InputError, match=f"changed after it was saved as {record.reference}"):
+        Record.checked(edited(record, path, value))
+
+
+@pytest.mark.parametrize(
+    ("path", "value"),
+    [
+        (("promised", "measures", "auc"), None),
+        (("promised", "counts", "events"), None),
+        (("promised", "counts", "missed"), 0),
+        (("promised", "measures", "events_among_sent_home", "estimate"), 0.5),
+        (("promised", "groups", 0, "measures", "auc"), None),
+        (("model", "levels", "site"), None),
+        (("model", "terms", 0), None),
+        (("inputs", "x"), None),
+        (("version",), 2),
+    ],
+)
+def test_an_incomplete_or_inconsistent_record_of_format_1_gets_a_message(path, value):
+    with pytest.raises(InputError, match="not a valid record"):
+        Record.checked(edited((Path(__file__).parent / "record-v1.json").read_text("utf-8"), path, value))
+
+
+def test_a_record_of_format_1_can_be_saved_again_and_keeps_its_reference():
+    record = Record.checked((Path(__file__).parent / "record-v1.json").read_bytes())
+    assert Record.checked(record.to_json()) == record and json.loads(record.to_json())["reference"].endswith(
+        "61b62e8e"
     )

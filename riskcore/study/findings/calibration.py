@@ -10,7 +10,7 @@ from scipy.special import logit
 from riskcore.core.counts import EVENT, Counts, threshold_at
 from riskcore.core.estimate import Estimate
 from riskcore.core.groups import beyond_chance, chi_squared_of_level
-from riskcore.study.calibration import Point, at_threshold, few_values
+from riskcore.study.calibration import Point, at_threshold
 from riskcore.study.memo import remembered
 from riskcore.study.performance import headline
 from riskcore.study.strategies import Strategy
@@ -61,7 +61,7 @@ def _wald(value: Estimate, ideal: float) -> float:
 
 
 def _chi_squared_at(strategy: Strategy, point: Point) -> float:
-    if few_values(strategy) is None:
+    if not point.is_counted:
         return _wald(point.observed.map(logit), logit(point.risk))
     return chi_squared_of_level(strategy.sample.take(strategy.sample.risk == point.risk))
 

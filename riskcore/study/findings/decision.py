@@ -1,11 +1,11 @@
 """At each position of the slider: is the rule better than the defaults, does it fit, and is it safe?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 
 import numpy as np
 
-from riskcore.core.counts import ADMITTED, ALL, EVENT, OTHER, Counts
+from riskcore.core.counts import ADMITTED, ALL, EVENT, MISSED, OTHER, Counts
 from riskcore.core.decision import beds_occupied, stretches
 from riskcore.core.estimate import Array, Estimate, allowing_for
 from riskcore.spec.meeting import Meeting
@@ -27,6 +27,7 @@ class Standing(Enum):
     AHEAD = auto()
     AHEAD_IN_PATCHES = auto()  # beyond chance here, but outside the range over which it stays so
     AHEAD_WITHIN_CHANCE = auto()
+    AHEAD_IN_THESE_ROWS = auto()  # for circulation, where saying how surely would give a count away
     NO_BETTER = auto()
     BEHIND = auto()
     WITHHELD = auto()
@@ -63,17 +64,24 @@ class AgainstToday:
 
 @dataclass(frozen=True)
 class BedsFinding:
+    """highest: the highest ratio that fits. extra_missed: what holding to it misses, as a share of rows."""
+
     per_week: float
     stay_days: float
-    limit: float | None
-    fits: Array | None
+    needed: Array
+    limit: float | None = None
+    fits: Array | None = None
+    highest: float | None = None
+    extra_missed: Array | None = None
 
-    def needed(self, counts: Counts) -> Array:
+    def needed_by(self, counts: Counts) -> Array:
         return beds_occupied(counts.rate(ADMITTED).estimate, self.per_week, self.stay_days)
 
 
 @dataclass(frozen=True)
 class SafetyFinding:
+    """`met_at` is None if withheld."""
+
     limit: float
     verdicts: list[Safety]
     met_at: Stretches | None
@@ -142,9 +150,14 @@ def _beds(counts: Counts, meeting: Meeting, per_week: float | None) -> BedsFindi
     if not (per_week and meeting.stay_days):
         return None
     needed = beds_occupied(counts.rate(ADMITTED).estimate, per_week, meeting.stay_days)
-    return BedsFinding(
-        per_week, meeting.stay_days, meeting.beds, None if meeting.beds is None else needed <= meeting.beds
-    )
+    beds = BedsFinding(per_week, meeting.stay_days, needed)
+    if meeting.beds is None:
+        return beds
+    beds = replace(beds, limit=meeting.beds, fits=(fits := needed <= meeting.beds))
+    if not fits.any():
+        return beds
+    highest, missed = np.flatnonzero(fits)[-1], counts.rate(MISSED).estimate
+    return replace(beds, highest=float(counts.ratios[highest]), extra_missed=missed[highest] - missed)
 
 
 def _applies_another_ratio(swept: Sweep) -> Array | None:

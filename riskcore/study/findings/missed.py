@@ -41,12 +41,12 @@ def missed_finding(analysis: Analysis, ratio: float) -> MissedFinding:
     names, counts = [Group(*line) for line in found.lines.itertuples(index=False)], found.counts
     caught, among_sent_home = counts.rate(ADMITTED, EVENT).estimate, counts.rate(EVENT, ~ADMITTED)
     lowest_first = [at for at in np.argsort(caught, kind="stable") if at and not np.isnan(caught[at])]
-    p_values = p_values_of_fewer_caught(counts, counts.line(0)) * max(len(comparisons(names)), 1)
+    p_values = p_values_of_fewer_caught(counts, counts.lines(0)) * max(len(comparisons(names)), 1)
     fewer = [at for at in lowest_first if p_values[at] < ALPHA]
     surest_first = np.argsort(-among_sent_home.lower, kind="stable")
     above = [names[at] for at in surest_first if among_sent_home.lower[at] > threshold_at(ratio)]
     return MissedFinding(
-        counts={name: counts.line(at) for at, name in enumerate(names)},
+        counts={name: counts.lines(at) for at, name in enumerate(names)},
         has_groups=len(names) > 1,
         caught_less=[names[at] for at in fewer],
         lowest=names[lowest_first[0]] if lowest_first and 0 < caught[0] < 1 else None,

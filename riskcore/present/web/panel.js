@@ -84,6 +84,7 @@ class Panel {
     };
     this.slider.onchange = this.slider.onkeyup = this.slider.onblur = () => this.moving && this.report();
     this.slider.onpointerup = () => setTimeout(this.slider.onchange);
+    root.querySelector(".rc-picture").onclick = () => savePicture(this.plot, this.data.curves[this.view].title, this.data.places[this.position]);
     this.typed.onchange = () => this.report(this.typed.valueAsNumber);
     root.querySelector("[data-part=scales]").onchange = () => this.report();
     root.querySelector("[data-part=views]").onchange = ({ target }) => {
@@ -158,7 +159,7 @@ class Panel {
   }
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
+function mount({ data, parentElement, setTriggerValue }) {
   const panel = (parentElement.querySelector(".rc-panel").panel ??= new Panel(parentElement));
   panel.update(data, setTriggerValue);
   return () => {

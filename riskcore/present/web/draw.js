@@ -38,3 +38,21 @@ function release(element) {
   element.sizeWatcher?.disconnect();
   window.Plotly?.purge(element);
 }
+
+// On white, with its title, whatever the page's theme. `chosen` is where the slider's marker stands.
+async function savePicture(element, title, chosen) {
+  const [{ data, layout }] = JSON.parse(element.drawn);
+  const text = Object.assign(document.createElement("p"), { textContent: title }).innerHTML;
+  const marker = { type: "line", x0: chosen, x1: chosen, yref: "paper", y0: 0, y1: 1, line: { width: 1 } };
+  const titled = {
+    ...layout,
+    title: { text, x: 0.01, y: 0.98, yanchor: "top" },
+    margin: { ...layout.margin, t: layout.margin.t + 70 },
+    shapes: [...(layout.shapes ?? []), ...(chosen === undefined ? [] : [marker])],
+    paper_bgcolor: "white",
+    font: { size: 15, color: "#1b2430" },
+  };
+  const size = { width: 900, height: Math.max(layout.height + 70, 480), scale: 2 };
+  const href = await (await loadPlotly()).toImage({ data, layout: titled }, size);
+  Object.assign(document.createElement("a"), { href, download: `${title.split(":")[0] || "chart"}.png` }).click();
+}

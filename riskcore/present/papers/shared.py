@@ -1,0 +1,140 @@
+"""The passages that several papers have."""
+
+from riskcore.extract.dates import in_words
+from riskcore.present import calibration, formats, headline, policy, review, source, subgroups
+from riskcore.present.document import Block, Document, FigureRow, Figures, Marking, Paragraph, Strong, Table
+from riskcore.present.panel import at_ratio
+from riskcore.present.scale import Scale
+from riskcore.spec.record import Record
+from riskcore.study.evidence import Answers
+from riskcore.study.source import Source
+
+
+def sentences(*texts: str) -> list[Block]:
+    """One paragraph, or none if there is nothing to say."""
+    return [Paragraph(" ".join(filter(None, texts)))] if any(texts) else []
+
+
+def limits(about: Source) -> Paragraph:
+    return Paragraph(f"{source.limits(about)} Ranges in brackets are 95% intervals.", style="small")
+
+
+def paper(kind: str, about: Source, record: Record, marking: Marking, blocks: list[Block]) -> Document:
+    byline = [f"{source.status(about)} · Record {record.reference}"]
+    if about.synthetic or record.synthetic:
+        byline.insert(0, Strong("Synthetic demonstration data. "))
+    if record.replaces:
+        byline.append(f", replacing {record.replaces}")
+    return Document(f"{about.plan.name}: {kind}", Paragraph(*byline, style="small"), marking, blocks)
+
+
+def decision_title(record: Record) -> str:
+    return f"Decision: {record.minutes.decision or 'not yet made'}"
+
+
+def review_terms(record: Record) -> str:
+    minutes = record.minutes
+    date = f"on {in_words(minutes.review_date)}" if minutes.review_date else "date not set"
+    triggers = "; ".join(review.triggers_in_words(record)) or "no trigger is set"
+    return f"{date}. Investigate if, beyond chance: {triggers}. {minutes.triggers.other}".strip()
+
+
+def minutes(record: Record) -> list[Block]:
+    written = record.minutes
+    texts = {
+        "Reasons.": written.reasons,
+        "Dissent.": written.dissent,
+        "Decided by.": written.names,
+        "Review": review_terms(record),
+    }
+    return [Paragraph(Strong(title), f" {text}", style="written") for title, text in texts.items() if text]
+
+
+def the_rule(answers: Answers) -> str:
+    """Such as "admit at a risk of 2.44% or above"."""
+    decision, plan = answers.decision, answers.source.plan
+    said = at_ratio(decision, answers.source)
+    text = f"{plan.wording.act} at a risk of {said['a.threshold']} or above"
+    if decision.sweep.cut_offs:
+        text += f" ({said['a.threshold.note'].removesuffix(headline.OR_BY_A_RULE)})"
+    return f"{text}, and always with: {'; '.join(map(plan.describe, plan.rules))}" if plan.rules else text
+
+
+def trade_off(answers: Answers, record: Record) -> Paragraph:
+    words = answers.source.plan.wording
+    return Paragraph(
+        f"Missing one {words.event} is taken to be as bad as ",
+        Strong(formats.short(record.meeting.ratio)),
+        f" unnecessary {words.actions}. So the rule is to ",
+        Strong(the_rule(answers)),
+        ".",
+        style="lead",
+    )
+
+
+def figures(answers: Answers, scale: str = "rows") -> Figures:
+    decision, plan = answers.decision, answers.source.plan
+    said = at_ratio(decision, answers.source, scale)
+    titles = headline.figure_titles(plan.wording, Scale.named(scale, decision.per_week).words)
+    rows = [
+        FigureRow(
+            key, name, {figure: (said[f"{key}.{figure}"], said[f"{key}.{figure}.note"]) for figure in titles}
+        )
+        for key, name in headline.rows(decision.sweep, plan).items()
+    ]
+    return Figures(list(titles.values()), rows)
+
+
+def each_week(answers: Answers) -> str:
+    """Or in each 1,000, where the volume is not known."""
+    words, per_week = answers.source.plan.wording, answers.decision.per_week
+    said = at_ratio(answers.decision, answers.source, "week")
+    opening = f"In an average week of {formats.count(per_week)}" if per_week else "Of every 1,000"
+    admitted, caught, missed = (said[f"a.{name}"] for name in ("admitted", "caught", "missed"))
+    if formats.HIDDEN in (admitted, caught, missed):
+        return (
+            f"{opening} {words.rows}: {words.acted}, {admitted}; events caught, {caught}; missed, {missed}."
+        )
+    events = f"{caught} events are caught and {missed} missed"
+    return f"{opening} {words.rows}, {admitted} are {words.acted}; {events}."
+
+
+def said(answers: Answers, *names: str) -> list[str]:
+    """Some of the Decision screen's sentences, where it has them."""
+    found = at_ratio(answers.decision, answers.source)
+    return [found[name] for name in names if found.get(name)]
+
+
+def options(answers: Answers) -> Table:
+    return Table(policy.options(answers.options, answers.source.plan.wording, answers.decision.beds, Scale()))
+
+
+def who_is_missed(answers: Answers) -> tuple[str, str]:
+    about = answers.source
+    return subgroups.missed_answer(answers.missed, about.plan, source.subject(about, with_rules=True))
+
+
+def risks(answers: Answers) -> list[str]:
+    """Whether they are right, overall and then by group."""
+    about, who = answers.source, source.subject(answers.source)
+    overall = f"{calibration.answer(answers.calibration, who)} {calibration.forced(about)}".strip()
+    return list(filter(None, [overall, subgroups.risks_answer(answers.groups, about.plan, who)]))
+
+
+def model_b(answers: Answers) -> str:
+    return at_ratio(answers.beside_b, answers.source)["model_b"] if answers.beside_b else ""
+
+
+def bed_assumptions(answers: Answers, record: Record) -> str:
+    if (beds := answers.decision.beds) is None:
+        return "Beds were not estimated: that needs the number a week and a length of stay."
+    words, origin = (
+        answers.source.plan.wording,
+        "as stated" if record.meeting.per_week else "from the extract's dates",
+    )
+    stay = "1 day" if beds.stay_days == 1 else f"{formats.short(beds.stay_days)} days"
+    return (
+        f"Beds assume {formats.count(beds.per_week)} {words.rows} a week ({origin}), patients like "
+        f"these, and a stay of {stay} for each one "
+        f"{words.acted}. They are an average: a busy day needs more."
+    )
