@@ -14,7 +14,7 @@ def main() -> None:
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · riskcore", layout="wide")
     apply_style()
-    if open_desk():
+    if open_desk(page.title):
         page.run()
 
 

@@ -1,6 +1,5 @@
-"""Write the decision down, and take the reports away."""
+"""Write the decision down, and take the papers away."""
 
-import time
 from functools import partial
 
 import streamlit as st
@@ -8,41 +7,36 @@ import streamlit as st
 from pages.shared import actions, intake, session, widgets
 from pages.shared.desk import Desk
 from pages.shared.header import header
-from pages.shared.store import STORE
-from riskcore.extract.dates import in_words
+from pages.shared.minutes import as_typed
 from riskcore.pack import report_files
-from riskcore.present import measures, review
-from riskcore.present.document import Marking
+from riskcore.present import review
+from riskcore.present.html import part
 from riskcore.present.panel import at_ratio
 from riskcore.study.findings.decision import decide
 from riskcore.study.findings.record import changed_since
-from riskcore.study.findings.review import DIRECTION_THAT_MATTERS
 
 screen = header(controls=False)
 desk, analysis, words = screen.desk, screen.analysis, screen.analysis.plan.wording
-meeting, minutes, saved = desk.own.papers
-FILES = {"brief.html": "Brief", "technical-report.html": "Technical report", "tables.xlsx": "Workbook"}
+meeting, minutes, saved, _ = desk.own.papers
+FILES = {
+    "brief.docx": "Brief (Word)",
+    "brief.html": "Brief (web page)",
+    "slides.pptx": "Slides",
+    "technical-report.html": "Technical report",
+    "tables.xlsx": "Workbook",
+}
 
 
-def write(field: str, value: object) -> None:
-    session.act(Desk.with_minutes, **{field: value})
+def make(name: str, restricted: bool, shown: Desk) -> bytes:
+    return report_files(shown.own.analysis, shown.own.as_record(), restricted)[name]()
 
 
-def watch(field: str, value: object) -> None:
-    write("triggers", session.desk().own.papers.minutes.triggers.but(**{field: value}))
-
-
-def watch_points(field: str, points: float | None) -> None:
-    watch(field, widgets.as_share(points))
-
-
-def make(token: str, name: str, restricted: bool) -> bytes:
-    time.sleep(0.3)  # the click that asks for a file also sends the last words typed, which must land first
-    own = STORE.slot(token).desk.own
-    record = own.as_record()
-    if name == "record.json":
-        STORE.update(token, lambda now: actions.saved(now, record))
-    return report_files(own.analysis, record, restricted)[name]()
+def copy(title: str, holds: str, files: dict[str, str], *, restricted: bool) -> None:
+    prefix = "restricted-" if restricted else ""
+    offered = {
+        session.offer(prefix + name, partial(make, name, restricted)): label for name, label in files.items()
+    }
+    st.html(part("copy", title, holds, offered))
 
 
 if desk.review:
@@ -60,78 +54,40 @@ widgets.answer(
     f"{said['a.admitted']} {words.acted} and {said['a.missed']} {said['a.missed.note']} events missed."
 )
 if desk.loaded_record:
-    widgets.problem(
-        f"The record of {in_words(desk.loaded_record.created)} does not match the file that is open. "
-        "Upload its own file on the Data page, or go to Review to check a later one."
-    )
-if saved is None:
-    widgets.say("No record has been saved yet.")
-elif changed:
-    widgets.problem(
-        f"The record of {in_words(saved.created)} no longer matches: {' and '.join(changed)} changed."
-    )
-else:
+    widgets.problem(review.awaits_its_file(desk.loaded_record))
+if saved and changed:
+    widgets.problem(f"The record {saved.reference} no longer matches: {' and '.join(changed)} changed.")
+    if (box := widgets.detail("What the record promised")).open:
+        with box:
+            widgets.table(review.promised_table(saved))
+elif saved:
     replaces = f" It replaces {saved.replaces}." if saved.replaces else ""
-    unsaved = "" if saved.minutes == minutes else " The minutes have changed since: download it again."
-    widgets.say(f"✓ Every figure matches the record {saved.reference}.{replaces}{unsaved}")
-if saved and changed and (box := widgets.detail("What the record promised")).open:
-    with box:
-        widgets.table(review.promised_table(saved))
+    widgets.say(f"✓ Every figure matches the record {saved.reference}.{replaces}")
 
-left, right = st.columns([3, 2], gap="large")
-with left:
-    decisions = partial(
-        st.radio, options=["adopt", "pilot", "defer", "reject"], index=None, format_func=str.title
+written, committee, circulation = st.columns([2.2, 1, 1])
+with written:
+    form = {
+        "markup": part("minutes", review.trigger_labels(words)),
+        "subject": desk.own.subject,
+        "values": as_typed(minutes),
+        "heard": st.session_state.get("heard_minutes"),
+    }
+    widgets.component("minutes", '<form class="rc-minutes" autocomplete="off"></form>')(
+        key="minutes", data=form
     )
-    widgets.desk_widget(decisions, "Decision", minutes.decision, partial(write, "decision"), horizontal=True)
-    for label, field in [("Reasons", "reasons"), ("Dissent", "dissent")]:
-        widgets.desk_widget(
-            st.text_area, label, getattr(minutes, field), partial(write, field), max_chars=5000
-        )
-    with st.container(horizontal=True):
-        widgets.desk_widget(st.text_input, "Names", minutes.names, partial(write, "names"), max_chars=5000)
-        widgets.desk_widget(
-            partial(st.date_input, value=None),
-            "Review date",
-            minutes.review_date,
-            partial(write, "review_date"),
-            width=170,
-        )
-    with st.expander("Review triggers"):
-        widgets.note(
-            "A review says “investigate” when a measure moves beyond chance "
-            "and by more than this. Blank: not watched."
-        )
-        number = partial(
-            widgets.desk_widget, partial(st.number_input, value=None), min_value=0.0, format="%g"
-        )
-        for field in DIRECTION_THAT_MATTERS:
-            label, size = widgets.plain(measures.name_of(field, words)), getattr(minutes.triggers, field)
-            if field in review.IN_POINTS:
-                points = widgets.as_percent(size)
-                number(f"{label}, in percentage points", points, partial(watch_points, field), step=1.0)
-            else:
-                number(label, size, partial(watch, field), step=0.01)
-        widgets.desk_widget(
-            st.text_input, "Other triggers", minutes.triggers.other, partial(watch, "other"), max_chars=5000
-        )
+with committee:
+    to_try = {"meeting.html": "Slider to try beforehand"}
+    copy(
+        "For the committee",
+        "Exact, as on screen. Restricted: do not forward.",
+        FILES | to_try,
+        restricted=True,
+    )
+with circulation:
+    copy("For circulation", "Small counts are hidden, and the rest rounded.", FILES, restricted=False)
 
-with right:
-    widgets.heading("Take it away")
-    restricted = st.toggle("Restricted copies, with exact counts, and the record")
-    widgets.note((Marking.RESTRICTED if restricted else Marking.CIRCULATION).in_full)
-    with st.container(horizontal=True):
-        for name, label in (FILES | ({"record.json": "Record"} if restricted else {})).items():
-            file = f"restricted-{name}" if restricted else name
-            st.download_button(
-                label,
-                partial(make, session.token(), name, restricted),
-                file,
-                on_click="ignore",
-                icon=":material/download:",
-            )
-    widgets.note(
-        "Keep the record: with the same file it restores this meeting, "
-        "and the review needs it. It holds model A, never model B."
-    )
-    intake.record_uploader("Load a record", partial(session.work, actions.take_record))
+widgets.note(
+    "“Save meeting” gives the record, which is restricted. With the same file it restores this meeting, "
+    "and the review needs it. It holds model A, never model B."
+)
+intake.record_uploader("Load a record", partial(session.work, actions.take_record))

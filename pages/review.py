@@ -7,8 +7,10 @@ from functools import partial
 import streamlit as st
 
 from pages.shared import actions, intake, session, widgets
+from pages.shared.desk import Desk
 from pages.shared.header import header
 from pages.shared.questions import ask
+from riskcore import Review
 from riskcore.demo import demo_extract
 from riskcore.pack import review_report
 from riskcore.present import comparison, review, source
@@ -17,6 +19,11 @@ from riskcore.study.review_evidence import review_evidence
 
 desk = header(controls=False).desk
 opened, waiting, check = desk.review, desk.to_review, partial(session.work, actions.open_review)
+
+
+def report(shown: Review, restricted: bool, _desk: Desk) -> bytes:
+    return review_report(shown, restricted)
+
 
 if waiting and waiting.plan and waiting.record:
     widgets.answer(f"{waiting.extract.name} cannot be reviewed yet.")
@@ -85,10 +92,8 @@ with widgets.working():
                     st.rerun()
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    place = st.container(width="content")
-    restricted = st.toggle("Restricted copy, with exact counts")
-    name = "restricted-review.html" if restricted else "review.html"
-    place.download_button(
-        "Review report", partial(review_report, opened, restricted), name, on_click="ignore"
+    session.download_button(
+        "Report for the committee", "restricted-review.html", partial(report, opened, True)
     )
+    session.download_button("Report for circulation", "review.html", partial(report, opened, False))
     st.button("Close the review", on_click=partial(session.act, actions.close_review))

@@ -4,7 +4,7 @@ import datetime
 from contextlib import suppress
 from dataclasses import replace
 
-from pages.shared.desk import Desk, Papers, Pending, Sitting, demonstration
+from pages.shared.desk import Desk, Papers, Pending, Sitting, Subject, demonstration
 from riskcore import CHEST_PAIN, Analysis, InputError, Meeting, Plan, Record, analyse, reproduce, run_review
 from riskcore.extract.cells import Extract
 from riskcore.extract.locate import narrow, share_found
@@ -23,7 +23,19 @@ def _opened(desk: Desk, analysis: Analysis, plan: Plan, papers: Papers | None = 
     sitting = _sitting(analysis, plan, Papers(Meeting(ratio=desk.meeting.ratio)))
     set_aside = {**desk.set_aside, desk.own.subject: desk.own.papers}
     own = set_aside.pop(sitting.subject, sitting.papers)
-    return Desk(replace(sitting, papers=papers or own), set_aside=set_aside, view=desk.view)
+    before = replace(discard(desk), next_plan=None, before=None)
+    return Desk(replace(sitting, papers=papers or own), set_aside=set_aside, view=desk.view, before=before)
+
+
+def undo(desk: Desk) -> Desk:
+    """Back to what was open before. Doing it again comes forward, so neither is lost."""
+    if (before := desk.before) is None:
+        return desk
+    set_aside = {**desk.set_aside, desk.own.subject: desk.own.papers}
+    papers = desk.set_aside.get(before.own.subject, before.own.papers)
+    set_aside.pop(before.own.subject, None)
+    own = replace(before.own, papers=papers)
+    return replace(before, own=own, set_aside=set_aside, view=desk.view, before=replace(desk, before=None))
 
 
 def fit_afresh(desk: Desk, extract: Extract, plan: Plan, progress: Progress = quiet) -> Desk:
@@ -75,7 +87,7 @@ def take_plan(desk: Desk, plan: Plan, progress: Progress = quiet) -> Desk:
 
 def take_record(desk: Desk, record: Record, progress: Progress = quiet) -> Desk:
     """Restore its meeting if its file is at hand. Otherwise it waits, and the meeting stays as it is."""
-    for extract in [*desk.extracts, demonstration().analysis.extract]:
+    for extract in [desk.own.analysis.extract, *desk.extracts, demonstration().analysis.extract]:
         if extract.sha256 == record.sha256:
             # If columns that its plan needs were dropped, the Record page asks for the file again.
             with suppress(InputError):
@@ -86,16 +98,14 @@ def take_record(desk: Desk, record: Record, progress: Progress = quiet) -> Desk:
 def replan(desk: Desk, **changes: object) -> Desk:
     """Change what needs no refit: the rules, or which score is model A."""
     analysis, plan = desk.shown.analysis, desk.shown.plan
-    return desk.with_shown(
+    return replace(desk, before=None).with_shown(
         analysis=replace(analysis, plan=analysis.plan.but(**changes)), plan=plan.but(**changes)
     )
 
 
-def saved(desk: Desk, record: Record) -> Desk:
-    """Note that this record was taken away, if its extract is still the open one."""
-    if (record.sha256, record.plan.outcome) != desk.own.subject:
-        return desk
-    return replace(desk, own=replace(desk.own, papers=desk.own.papers._replace(record=record)))
+def saved(desk: Desk, subject: Subject, record: Record) -> Desk:
+    """Note that this record was taken away."""
+    return desk.with_papers(subject, record=record, saved_at=datetime.datetime.now())
 
 
 def discard(desk: Desk) -> Desk:
@@ -116,7 +126,7 @@ def open_review(
         waiting = Pending(extract, record.plan.but(answers=answers or {}), error.problems, record=record)
         return replace(desk, pending=None, to_review=waiting)
     papers = Papers(record.meeting, record.minutes, record)
-    return replace(discard(desk), reviewed=_sitting(found.analysis, record.plan, papers))
+    return replace(discard(desk), before=None, reviewed=_sitting(found.analysis, record.plan, papers))
 
 
 def close_review(desk: Desk) -> Desk:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -23,6 +24,7 @@ class Papers(NamedTuple):
     meeting: Meeting = Meeting()
     minutes: Minutes = Minutes()
     record: Record | None = None
+    saved_at: datetime | None = None
 
 
 class Subject(NamedTuple):
@@ -48,10 +50,17 @@ class Sitting:
     def subject(self) -> Subject:
         return Subject(self.analysis.extract.sha256, self.plan.outcome)
 
+    @property
+    def is_saved(self) -> bool:
+        meeting, minutes, saved, _ = self.papers
+        return bool(
+            saved and (saved.meeting, saved.minutes, saved.plan) == (meeting, minutes, self.analysis.plan)
+        )
+
     def as_record(self) -> Record:
         """The saved record while nothing has changed since, or else a new one."""
-        meeting, minutes, saved = self.papers
-        if saved and saved.minutes == minutes and not changed_since(saved, self.analysis, meeting):
+        meeting, minutes, saved, _ = self.papers
+        if saved and self.is_saved and not changed_since(saved, self.analysis, meeting):
             return saved
         replaces = saved.replaces if saved and self.analysis.frozen else None
         return make_record(self.analysis, meeting, minutes, replaces=replaces)
@@ -93,6 +102,7 @@ class Desk:
     pending, to_review: a file that waits on the Data page, and one that waits on the Review page.
     next_plan, loaded_record: they wait for their files, and touch nothing until then.
     set_aside: the papers of extracts that were open earlier. They hold no rows.
+    before: the desk that Undo brings back, until something is written on this one.
     """
 
     own: Sitting = field(default_factory=demonstration)
@@ -103,6 +113,7 @@ class Desk:
     loaded_record: Record | None = None
     set_aside: Mapping[Subject, Papers] = field(default_factory=dict)
     view: View = View()
+    before: "Desk | None" = None
 
     @property
     def shown(self) -> Sitting:
@@ -121,7 +132,12 @@ class Desk:
     @property
     def extracts(self) -> set[Extract]:
         sittings = [each.analysis for each in (self.own, self.reviewed) if each]
-        return {holder.extract for holder in (*sittings, self.pending, self.to_review) if holder}
+        held = {holder.extract for holder in (*sittings, self.pending, self.to_review) if holder}
+        return held | (self.before.extracts if self.before else set())
+
+    @property
+    def subjects(self) -> tuple[Subject | None, ...]:
+        return self.own.subject, self.reviewed.subject if self.reviewed else None
 
     @property
     def has_upload(self) -> bool:
@@ -132,11 +148,22 @@ class Desk:
         return replace(self, reviewed=changed) if self.reviewed else replace(self, own=changed)
 
     def with_meeting(self, **changes: Any) -> "Desk":
-        return self.with_shown(papers=self.shown.papers._replace(meeting=self.meeting.but(**changes)))
+        desk = self.with_shown(papers=self.shown.papers._replace(meeting=self.meeting.but(**changes)))
+        return desk if set(changes) == {"ratio"} else replace(desk, before=None)
 
-    def with_minutes(self, **changes: Any) -> "Desk":
-        papers = self.own.papers._replace(minutes=self.own.papers.minutes.but(**changes))
-        return replace(self, own=replace(self.own, papers=papers))
+    def papers_of(self, subject: Subject) -> Papers:
+        return self.own.papers if subject == self.own.subject else self.set_aside.get(subject, Papers())
+
+    def with_papers(self, subject: Subject, **changes: Any) -> "Desk":
+        """They go to their own extract, whichever is open by now."""
+        papers = self.papers_of(subject)._replace(**changes)
+        if subject == self.own.subject:
+            return replace(self, own=replace(self.own, papers=papers))
+        return replace(self, set_aside={**self.set_aside, subject: papers})
+
+    def with_minutes(self, subject: Subject, **changes: Any) -> "Desk":
+        desk = self.with_papers(subject, minutes=self.papers_of(subject).minutes.but(**changes))
+        return replace(desk, before=None) if subject == self.own.subject else desk
 
     def with_view(self, **changes: Any) -> "Desk":
         return replace(self, view=self.view._replace(**changes))

@@ -1,11 +1,15 @@
 """The line at the top of every page: what is shown, the shared ratio, and model B."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
-from pages.shared import session, widgets
+from pages.shared import actions, session, widgets
+from pages.shared.address import LARGEST_SHIFT
 from pages.shared.desk import Desk
+from pages.shared.routes import saved_in_words
+from pages.shared.tab import Tab
 from riskcore import Analysis, InputError
 from riskcore.core.counts import ratio_at, threshold_at
 from riskcore.present.html import part
@@ -86,7 +90,7 @@ def _adjust(desk: Desk) -> None:
         st.form_submit_button("Use costs", on_click=_use_costs)
     widgets.desk_widget(
         number, "Model B's shift in log-odds (below 0: it under-predicts)", desk.view.shift, _set_shift,
-        min_value=-session.LARGEST_SHIFT, max_value=session.LARGEST_SHIFT, step=0.05, format="%g",
+        min_value=-LARGEST_SHIFT, max_value=LARGEST_SHIFT, step=0.05, format="%g",
     )  # fmt: skip
 
 
@@ -98,11 +102,32 @@ def _controls(desk: Desk) -> None:
     if box.open:
         with box:
             _adjust(desk)
-    st.page_link("pages/data.py", label="Upload an extract", icon=":material/upload:")
+    if desk.shown.analysis.extract.synthetic:
+        st.page_link("pages/data.py", label="Upload an extract", icon=":material/upload:")
+
+
+def _record(tab: Tab, desk: Desk) -> bytes:
+    record = desk.own.as_record()
+    tab.note(partial(actions.saved, subject=desk.own.subject, record=record))
+    return record.to_json().encode()
+
+
+def _undo_and_save(desk: Desk) -> None:
+    if desk.before:
+        back_to = widgets.plain(f"Back to {desk.before.shown.analysis.extract.name}, as it stood")
+        st.button(
+            "Undo",
+            type="tertiary",
+            icon=":material/undo:",
+            help=back_to,
+            on_click=partial(session.act, actions.undo),
+        )
+    name = session.offer("restricted-record.json", partial(_record, session.tab()))
+    st.html(part("save", name, saved_in_words(desk.own)), width="content")
 
 
 def header(*, controls: bool = True, has_slider: bool = False) -> Screen:
-    screen = Screen(session.desk())
+    screen = Screen(session.tab().desk)
     desk, source = screen.desk, screen.source
     details = [status(source)]
     if controls and not has_slider:
@@ -115,5 +140,6 @@ def header(*, controls: bool = True, has_slider: bool = False) -> Screen:
         st.html(part("status", source.name, source.synthetic, " · ".join(details)))
         if controls:
             _controls(desk)
+        _undo_and_save(desk)
     widgets.problem(st.session_state.pop("refused", ""))
     return screen

@@ -6,6 +6,7 @@ from pages.shared import session, widgets
 from pages.shared.desk import Desk
 from pages.shared.header import set_ratio
 from riskcore import InputError
+from riskcore.present.html import asset
 from riskcore.present.panel import panel
 from riskcore.study.findings.decision import Decision
 from riskcore.study.source import Source
@@ -23,5 +24,5 @@ def _released() -> None:
 
 def live_panel(decision: Decision, source: Source, scale: str) -> None:
     shown = panel(decision, source, scale) | {"heard": st.session_state.get("heard")}
-    mount = widgets.component("panel", widgets.asset("panel.html"))
+    mount = widgets.component("panel", asset("panel.html"))
     mount(key="panel", data=shown, on_report_change=_released)

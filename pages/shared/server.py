@@ -16,6 +16,7 @@ from starlette.routing import Route
 from pages.shared import hooks
 from pages.shared.desk import demonstration
 from pages.shared.guard import Guard
+from pages.shared.routes import tab_routes
 from pages.shared.store import STORE
 
 PLOTLY_SCRIPT = f"plotly-{plotly.__version__}.min.js"
@@ -33,7 +34,10 @@ def routes() -> list[Route]:
             file, headers={"Cache-Control": "max-age=31536000, immutable", "Content-Encoding": "identity"}
         )
 
-    return [Route(f"/{PLOTLY_SCRIPT}", script), Route(f"/{{base:path}}/{PLOTLY_SCRIPT}", script)]
+    bases = ["", "/{base:path}"]
+    return [
+        route for base in bases for route in (Route(f"{base}/{PLOTLY_SCRIPT}", script), *tab_routes(base))
+    ]
 
 
 def apologise(_error: Exception) -> bool:

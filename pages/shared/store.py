@@ -7,6 +7,8 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakValueDictionary
 
 from pages.shared.desk import Desk
 from riskcore import InputError
@@ -25,6 +27,7 @@ class Slot:
     desk: Desk = field(default_factory=Desk)
     used: float = field(default_factory=time.time)
     lock: threading.Lock = field(default_factory=threading.Lock)
+    tabs: WeakValueDictionary[str, Any] = field(default_factory=WeakValueDictionary)
 
 
 def footprint(extract: Extract) -> int:
@@ -56,8 +59,11 @@ class Store:
                 del self._slots[key]
             return slot
 
+    def find(self, token: str) -> Slot | None:
+        """Without counting as a use."""
+        return self._slots.get(token)
+
     def update(self, token: str, action: Callable[[Desk], Desk]) -> None:
-        """The desk changes only once the action has succeeded, so leaving midway loses nothing."""
         slot = self.slot(token)
         with slot.lock:
             slot.desk = action(slot.desk)
@@ -75,7 +81,8 @@ class Store:
         with self._lock:
             slot = self._slots.pop(token, None)
         if slot is not None:
-            slot.desk = Desk()
+            for holder in (slot, *slot.tabs.values()):
+                holder.desk = Desk()
             gc.collect()
             # The page that asked still holds its analysis until it has been drawn again.
             later = threading.Timer(1, _return_memory)

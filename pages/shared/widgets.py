@@ -14,13 +14,15 @@ from pages.shared.server import PLOTLY_SCRIPT
 from riskcore import InputError
 from riskcore.present.figure import Chart
 from riskcore.present.formats import Table
-from riskcore.present.html import part
+from riskcore.present.html import asset, part
 from riskcore.study.analysis import Progress
 
 
 @cache
-def asset(name: str) -> str:
-    return (Path(__file__).parent / "web" / name).read_text(encoding="utf-8")
+def _asset(name: str) -> str:
+    """One of the pages' own files, or else one of the panel's."""
+    own = Path(__file__).parent / "web" / name
+    return own.read_text(encoding="utf-8") if own.exists() else asset(name)
 
 
 def _drawing_script() -> str:
@@ -29,19 +31,15 @@ def _drawing_script() -> str:
 
 @cache
 def component(name: str, markup: str) -> Any:
-    script = _drawing_script() + asset(f"{name}.js")
+    script = f"{_drawing_script()}{_asset(f'{name}.js')}\nexport default mount;"
     return st.components.v2.component(f"riskcore_{name}", html=markup, js=script, isolate_styles=False)
 
 
 def apply_style() -> None:
-    st.html(f"<style>{PAGE_STYLE}{asset('app.css')}{asset('panel.css')}</style>")
+    st.html(f"<style>{PAGE_STYLE}{_asset('app.css')}{asset('panel.css')}</style>")
     # Plotly takes longer to load than any page takes to compute, so it starts first.
-    run_script("plotly", f"{_drawing_script()}\nloadPlotly();")
-
-
-def run_script(key: str, script: str) -> None:
-    with st.container(key=f"unseen-{key}"):
-        st.html(f"<script>{{{script}}}</script>", unsafe_allow_javascript=True)
+    with st.container(key="unseen-plotly"):
+        st.html(f"<script>{{{_drawing_script()}loadPlotly();}}</script>", unsafe_allow_javascript=True)
 
 
 def plain(text: str) -> str:
@@ -81,8 +79,7 @@ def table(rows: Table, title: str = "") -> None:
 
 def chart(drawn: Chart | None, key: str) -> None:
     if drawn:
-        markup = '<figure class="rc-chart"><figcaption></figcaption><div role="img"></div></figure>'
-        component("chart", markup)(data=drawn._asdict(), key=key)
+        component("chart", part("chart"))(data=drawn._asdict(), key=key)
 
 
 def detail(label: str) -> Any:

@@ -1,5 +1,6 @@
 """Start a dashboard and drive it as a user would. The benchmark uses this too."""
 
+import copy
 import os
 import shutil
 import socket
@@ -70,6 +71,11 @@ class User:
         self.page.set_default_timeout(30_000)
         self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+
+    def new_tab(self):
+        tab = copy.copy(self)
+        tab.page = self.page.context.new_page()
+        return tab
 
     def settle(self):
         for _ in range(2):

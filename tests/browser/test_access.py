@@ -45,8 +45,8 @@ def test_the_meeting_works_by_keyboard_alone(user):
         user.settle()
     assert user.page.get_by_role("radio", name="Adopt").is_checked()
     with user.page.expect_download() as started:
-        reach("Brief").press("Enter")
-    assert started.value.suggested_filename == "brief.html"
+        reach("Brief (Word), for circ").press("Enter")
+    assert started.value.suggested_filename == "brief.docx"
 
 
 def test_every_estimate_is_drawn_with_its_interval(user):

@@ -47,7 +47,7 @@ def test_the_styles_reach_streamlits_own_elements(user):
     user.open("/accuracy")
     assert style("[data-testid=stMainBlockContainer]", "paddingLeft") == "32px"
     assert style("[data-testid=stMainBlockContainer] > div", "rowGap") == "9.6px"
-    assert style("div:has(> .st-key-unseen-marker)", "display") == "none"
+    assert style("div:has(> .st-key-unseen-link)", "display") == "none"
     user.page.set_viewport_size({"width": 900, "height": 720})
     first, second = (chart.bounding_box() for chart in user.settle().page.locator(".rc-chart").all())
     assert second["y"] > first["y"] + first["height"]

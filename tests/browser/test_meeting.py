@@ -11,7 +11,8 @@ def test_a_whole_meeting(user, new_user, workbook, cli, tmp_path):
     user.open("/data").upload(workbook).visit("Decision").click("Our volume, beds and safety limit")
     user.type("Length of stay", 2).type("Bed limit", 8).type("Safety limit", 1.5)
     assert re.search(
-        r"Beds needed: [\d.]+, limit 8\. The highest ratio that fits is \d+.*, which misses", user.text
+        r"Beds needed: [\d.]+, over the limit of 8\. The highest ratio that fits is \d+.*, which misses",
+        user.text,
     )
     assert "No ratio satisfies both" in user.text
     user.click("Options side by side")
@@ -28,9 +29,11 @@ def test_a_whole_meeting(user, new_user, workbook, cli, tmp_path):
     assert all(
         text in user.text for text in ("Unpin Beds", f"Unpin {NOTE}", "Unpin Middle", "Safety limit of 1.5%")
     )
-    user.visit("Record").click("Restricted copies, with exact counts, and the record")
+    user.visit("Record")
     files = {
-        name: user.download(name, tmp_path) for name in ("Brief", "Technical report", "Workbook", "Record")
+        "Brief": user.download("Brief (web page), for the committee", tmp_path),
+        "Technical report": user.download("Technical report, for the committee", tmp_path),
+        "Record": user.download("Save meeting", tmp_path),
     }
 
     record = json.loads(files["Record"].read_text("utf-8"))
@@ -50,8 +53,18 @@ def test_a_whole_meeting(user, new_user, workbook, cli, tmp_path):
         if name == "Brief":
             assert len(re.findall(rb"/Type\s*/Page\b", reader.page.pdf(prefer_css_page_size=True))) == 2
 
+    member = new_user(offline=True)
+    member.page.goto(user.download("Slider to try beforehand", tmp_path).as_uri())
+    assert member.figures() == on_screen
+    member.slider.press("PageUp")
+    member.page.get_by_label("Show model B").check()
+    member.page.locator(".plot svg").first.wait_for()
+    expected = cli("evaluate", workbook, "--plan", tmp_path / "plan.json", "--ratio", member.ratio, "--json")
+    assert [member.figures(model) for model in "ab"] == [counts(expected, model) for model in "ab"]
+
     other = new_user().open("/record").upload(files["Record"])
-    assert "does not match the file that is open" in other.text
+    assert "upload its own file on the Data page: “ward.xlsx”" in other.text
+    assert other.page.get_by_label("Reasons").input_value() == ""
     assert other.visit("Data").upload(workbook).visit("Decision").figures() == on_screen
     assert "Every figure matches the record" in other.visit("Record").text
     assert other.page.get_by_label("Reasons").input_value() == NOTE
@@ -61,7 +74,7 @@ def test_a_whole_meeting(user, new_user, workbook, cli, tmp_path):
 
 def test_a_newcomers_review_and_its_remedy(user, tmp_path):
     assert "Investigate." in user.open().visit("Review").click("Try it on a synthetic later year").text
-    assert "Circulation copy" in user.download("Review report", tmp_path).read_text("utf-8")
+    assert "Circulation copy" in user.download("Report for circulation", tmp_path).read_text("utf-8")
     assert "Frozen model" in user.visit("Decision").text
     assert "too high overall" in user.visit("Calibration").text
     assert "It replaces" in user.visit("Review").click("Adopt: update the level").text
@@ -78,9 +91,9 @@ def test_a_second_extract_can_be_checked_against_the_open_model(user, workbook, 
 
 def test_one_analysis_never_inherits_anothers_record_or_signatures(user, workbook, cli, tmp_path):
     cli("demo", tmp_path / "later.csv", "--later")
-    user.open("/record?ratio=10").click("Adopt").click("Restricted copies, with exact counts, and the record")
+    user.open("/record?ratio=10").click("Adopt")
     user.page.get_by_label("Names").fill("The committee")  # not yet sent when the download is asked for
-    assert "The committee" in user.download("Record", tmp_path).read_text("utf-8")
+    assert "The committee" in user.download("Save meeting", tmp_path).read_text("utf-8")
     user.visit("Data").upload(workbook).visit("Decision").type("Typed ratio", 100).visit("Record")
     assert user.page.get_by_label("Names").input_value() == ""
     user.visit("Data").upload(tmp_path / "later.csv").click("Check the current model on it")

@@ -23,7 +23,10 @@ def test_refuses_foreign_hosts_and_origins(server, header):
 def test_an_upload_stays_in_its_own_browser(user, new_user, workbook, demo, server):
     user.open("/data").upload(workbook).visit("Decision")
     other = new_user().open(user.page.url.removeprefix(user.url))
-    assert other.figures() == counts(summary(demo)) != user.figures()
+    assert "This link carries no data" in other.text and not other.slider.count()
+    assert (
+        other.click("Show the synthetic demonstration").figures() == counts(summary(demo)) != user.figures()
+    )
     assert "ward.xlsx" not in other.text
     for name in PAGES:
         assert "SYN1" not in user.visit(name).page.content() + server.log.read_text("utf-8")
@@ -41,7 +44,7 @@ def test_forgetting_is_immediate_and_a_restart_is_announced(new_user, workbook, 
     with serving(tmp_path, port=port) as first:
         user = new_user(first.url).open("/subgroups")  # a direct link, on a fresh server
         assert "Synthetic demonstration data" in user.text
-        user.visit("Data").upload(workbook).click("Forget this extract")
+        user.visit("Data").upload(workbook).click("Forget this extract").click("Yes, forget it")
         assert "ward.xlsx" not in user.open("/data").text
         user.upload(workbook).page.goto("about:blank")
     with serving(tmp_path, port=port):

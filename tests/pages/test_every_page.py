@@ -12,6 +12,7 @@ from streamlit.testing.v1 import AppTest
 from pages.shared import widgets
 from pages.shared.desk import Desk, Papers, Sitting, View
 from pages.shared.store import STORE
+from pages.shared.tab import Tab
 from riskcore import CHEST_PAIN, Meeting, Plan, analyse, make_record, run_review
 from riskcore.demo import as_csv, demo_table
 from riskcore.pack import report_files, review_report
@@ -61,7 +62,7 @@ def visit(monkeypatch):
     figures = []
 
     def mount(data, **_):
-        figures.extend(chart["figure"] for chart in data.get("curves", [data]))
+        figures.extend(chart["figure"] for chart in data.get("curves", [data]) if "figure" in chart)
 
     monkeypatch.setattr(widgets, "component", lambda *_: mount)
     monkeypatch.setattr(
@@ -73,7 +74,7 @@ def visit(monkeypatch):
         STORE.slot("test").desk = Desk(**desk, view=View(show_b=True))
         for name in PAGES:
             page = AppTest.from_file(str(ROOT / "pages" / f"{name}.py"), default_timeout=60)
-            page.session_state.token = "test"
+            page.session_state.tab = Tab(STORE, "test")
             assert [(error.value, error.stack_trace[-3:]) for error in page.run().exception] == [], name
             assert not any(" nan" in element.proto.body for element in page.get("html")), name
         return figures
@@ -94,7 +95,10 @@ def test_no_page_or_report_fails(visit, case):
     )
     assert max(map(points_in, visit(own=Sitting(analysis, plan, Papers(meeting))))) < 4000
     record = make_record(analysis, meeting)
-    assert all(write() for write in report_files(analysis, record).values())
+    assert report_files(analysis, record)["slides.pptx"]()
+    for restricted in (False, True):
+        files = report_files(analysis, record, restricted)
+        assert all(files[name]() for name in ("brief.html", "technical-report.html", "tables.xlsx"))
     found = run_review(record, table[::2].to_csv(index=False).encode())
     assert review_report(found)
     visit(reviewed=Sitting(found.analysis, plan, Papers(meeting, record.minutes, record)))
