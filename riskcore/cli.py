@@ -104,6 +104,17 @@ def plan_options(command: Callable[..., None]) -> Callable[..., None]:
         ),
         click.option("--id", "identifier", help="The patient id column."),
         click.option("--date", help="The date column."),
+        click.option("--subgroups", callback=_listed, help="More columns to report by: A,B,..."),
+        click.option("--site", help="The column that names each row's site."),
+        click.option("--practice", help="The column that says what was actually done, as yes or no."),
+        click.option(
+            "--follow-up", type=click.IntRange(0), help="The days that an outcome takes to be known."
+        ),
+        click.option(
+            "--extracted-on",
+            type=click.DateTime(["%Y-%m-%d"]),
+            help="The date of the extract. Without it, follow-up is taken to be finished.",
+        ),
         click.option(
             "--missing", type=click.Choice(["keep", "exclude"]), help="Rows with a missing predictor."
         ),
@@ -150,9 +161,17 @@ def _plan(given: dict[str, Any]) -> Plan:
         split |= {"method": "column" if equals else column, "held_out": held_out}
     elif "share" in split and plan.split.method in ("automatic", "every-row"):
         split["method"] = "patient"  # only a hold-out has a share
+    named = [given["site"], given["practice"], *given["subgroups"]]
     return plan.but(
         id=given["identifier"] or plan.id,
         date=given["date"] or plan.date,
+        site=given["site"] or plan.site,
+        practice=given["practice"] or plan.practice,
+        subgroups=list(dict.fromkeys([*plan.subgroups, *given["subgroups"]])),
+        # A column that is asked for by name must not be passed over when the file lacks it.
+        optional=[name for name in plan.optional if name not in named],
+        follow_up_days=plan.follow_up_days if given["follow_up"] is None else given["follow_up"],
+        extracted_on=given["extracted_on"].date() if given["extracted_on"] else plan.extracted_on,
         split=plan.split.but(**split),
         answers=plan.answers | given["answers"],
     )

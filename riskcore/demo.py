@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ from scipy.special import expit
 
 from riskcore.core.estimate import Array
 from riskcore.extract.cells import Extract
-from riskcore.extract.read import sheet_from_table
+from riskcore.extract.typed import sheet_from_table
 from riskcore.spec import limits
 from riskcore.spec.problems import InputError
 
@@ -105,7 +106,7 @@ def as_csv(table: pa.Table) -> bytes:
     return file.getvalue()
 
 
-def as_workbook(table: pa.Table) -> bytes:
+def as_workbook(table: pa.Table, agreed_plan: Sequence[str] = tuple(AGREED_PLAN)) -> bytes:
     from openpyxl import Workbook
 
     if len(table) > SHEET_ROWS:
@@ -113,7 +114,7 @@ def as_workbook(table: pa.Table) -> bytes:
     book, file = Workbook(write_only=True), io.BytesIO()
     sheets = {
         "Presentations": [table.column_names, *zip(*table.to_pydict().values(), strict=True)],
-        "AnalysisPlan": [[line] for line in ["analysis_plan", *AGREED_PLAN]],
+        "AnalysisPlan": [[line] for line in ["analysis_plan", *agreed_plan]],
     }
     for name, rows in sheets.items():
         sheet = book.create_sheet(name)
@@ -121,6 +122,11 @@ def as_workbook(table: pa.Table) -> bytes:
             sheet.append(row)
     book.save(file)
     return file.getvalue()
+
+
+def empty_template() -> bytes:
+    """A workbook with the chest-pain columns and the agreed plan, and no rows."""
+    return as_workbook(demo_table(100).slice(0, 0), AGREED_PLAN[1:])
 
 
 def demo_extract(*, later: bool = False) -> Extract:

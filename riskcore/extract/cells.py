@@ -12,6 +12,7 @@ from riskcore.extract.spellings import header_key
 from riskcore.spec.problems import Problem
 
 Array = np.ndarray
+LONGEST_EXACT_INTEGER = 1e15
 
 
 class Note(NamedTuple):
@@ -36,10 +37,14 @@ def small(codes: Array, distinct: int) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """One column: its distinct texts, and for each row the position of its text."""
+    """One column: its distinct texts, and for each row the position of its text.
+
+    `is_category` marks a column that the file itself types as one.
+    """
 
     texts: pa.Array
     codes: Array
+    is_category: bool = False
 
     @classmethod
     def of(cls, texts: pa.Array, codes: Array) -> "Cells":
@@ -69,25 +74,39 @@ class Cells:
         codes = self.codes[rows]
         used = np.zeros(len(self.texts), bool)
         used[codes] = True
-        return Cells(self.texts.filter(used), small(np.cumsum(used, dtype=np.int32) - used, len(used))[codes])
+        positions = small(np.cumsum(used, dtype=np.int32) - used, len(used))
+        return replace(self, texts=self.texts.filter(used), codes=positions[codes])
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
     """Named columns of patient rows. `rows` holds the numbers that a spreadsheet shows.
 
-    `decimal_commas` marks a file from a locale in which 1.234 may mean 1234.
+    decimal_commas: the file is from a locale in which 1.234 may mean 1234.
+    encoding: of a text file that is not in Unicode, where it is a guess.
+    twins: the name behind each header that shares it with another.
+    titles: the file's own label for a header.
+    maybe_totals: the rows that could be totals or patients.
+    unread, forgotten: headers whose cells were never read, and those dropped as identifiers or free text.
+    dropped: a fingerprint of each row's forgotten cells.
     """
 
     columns: dict[str, Cells]
     rows: Array
     notes: list[Note]
     decimal_commas: bool = False
+    encoding: str = ""
+    hidden: bool = False
+    twins: dict[str, str] = field(default_factory=dict)
+    titles: dict[str, str] = field(default_factory=dict)
+    maybe_totals: tuple[int, ...] = ()
+    unread: tuple[str, ...] = ()
+    forgotten: tuple[str, ...] = ()
     dropped: Array | None = None
 
     @cached_property
     def header_keys(self) -> dict[str, str]:
-        return {header: header_key(header) for header in self.columns}
+        return {header: header_key(self.twins.get(header, header)) for header in self.columns}
 
     def fingerprint(self, apart_from: set[str]) -> Array:
         """A number for each row that differs where the other columns differ, dropped ones included."""
@@ -101,7 +120,25 @@ class Sheet:
         kept = {name: cells for name, cells in self.columns.items() if name in names}
         if len(kept) == len(self.columns):
             return self
-        return replace(self, columns=kept, dropped=self.fingerprint(names))
+        forgotten = (*self.forgotten, *(name for name in self.columns if name not in kept))
+        return replace(self, columns=kept, forgotten=forgotten, dropped=self.fingerprint(names))
+
+    def without_rows(self, gone: Array, note: str) -> "Sheet":
+        return replace(
+            self,
+            columns={name: cells.take(~gone) for name, cells in self.columns.items()},
+            rows=self.rows[~gone],
+            notes=[*self.notes, Note("", note, int(gone.sum()))],
+            dropped=None if self.dropped is None else self.dropped[~gone],
+        )
+
+
+class Fault(NamedTuple):
+    """Why a sheet holds no usable table. `header_keys` are of its top cells, if it could be opened."""
+
+    problems: list[Problem]
+    rows: int = 0
+    header_keys: frozenset[str] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +149,7 @@ class Extract:
     sha256: str
     sheets: dict[str, Sheet]
     agreed_plan: list[str] = field(default_factory=list)
-    faults: list[Problem] = field(default_factory=list)
+    faults: dict[str, Fault] = field(default_factory=dict)
     synthetic: bool = False
 
     def __repr__(self) -> str:

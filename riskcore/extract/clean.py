@@ -1,22 +1,26 @@
 """Apply the Plan to an Extract: the cohort, and the ledger of every row left out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from riskcore.extract.cells import Array, Extract, Note
+from riskcore.extract.cells import Array, Extract, Note, Sheet, matches
+from riskcore.extract.checks import check_conditions, check_inputs, check_keys, patient_rows
 from riskcore.extract.cohort import Ledger, Step, cohort_index, meets
 from riskcore.extract.convert import convert
 from riskcore.extract.dates import in_words
+from riskcore.extract.follow_up import too_recent
 from riskcore.extract.locate import choose_sheet, locate
 from riskcore.extract.reading import Remarks
+from riskcore.spec.model import Model
 from riskcore.spec.plan import Plan
 from riskcore.spec.problems import InputError
 
 # A sort key is 64 bits: one thing to sort by in its high part, and a second, for ties, in its low part.
 _FEW_BITS, _MANY_BITS = np.uint64(24), np.uint64(40)
+Exclusion = tuple[str, Array | pd.Series]
 
 
 class Cleaned(NamedTuple):
@@ -50,49 +54,85 @@ def _order_and_copies(patient: Array, digest: Array, other_columns: Array | None
     return order, is_copy
 
 
-def _exclusions(rows: pd.DataFrame, plan: Plan) -> Iterator[tuple[str, Array | pd.Series]]:
+def _beyond_the_digest(sheet: Sheet, headers: dict[str, str], plan: Plan, remarks: Remarks) -> Array | None:
+    """What else tells two rows of one patient apart: the time of day, and perhaps the unused columns."""
+    if plan.id is None:
+        return None
+    others = sheet.fingerprint(set(headers.values())) if plan.copies == "whole row" else None
+    if plan.date is None or remarks.as_signed:
+        return others
+    times = sheet.columns[headers[plan.date]]
+    if not matches(times.texts, r".*:.*|\d{5}[.,]\d+").any():
+        return others
+    return times.codes.astype(np.uint64) + (0 if others is None else others * np.uint64(len(times.texts) | 1))
+
+
+def _outside_the_plan(rows: pd.DataFrame, plan: Plan) -> Iterator[Exclusion]:
     for condition in plan.include:
-        yield f"Outside the rows to include ({plan.describe(condition)})", ~meets(rows, condition)
+        yield f"Outside the rows to include ({plan.describe(condition)})", ~meets(rows, condition, plan)
     if plan.date and (plan.after or plan.extracted_on or plan.split.method == "date"):
         dates = rows[plan.date]
         yield "No date", dates.isna()
         if plan.after:
             yield f"Dates already used, up to {in_words(plan.after)}", dates <= np.datetime64(plan.after)
-        if plan.extracted_on and plan.follow_up_days and dates.notna().any():
-            # No file is older than its last row, so a date kept from an earlier extract moves forward.
-            taken = max(plan.extracted_on, dates.max().date())
-            reason = f"Too recent for {plan.follow_up_days} days of follow-up by {in_words(taken)}"
-            yield reason, dates > np.datetime64(taken) - np.timedelta64(plan.follow_up_days, "D")
+
+
+def _incomplete(rows: pd.DataFrame, plan: Plan) -> Iterator[Exclusion]:
     yield "Outcome not recorded", rows[plan.outcome].isna()
     for name in [*plan.predictors, *plan.scores]:
         if name in plan.scores or plan.column(name).missing == "exclude":
             yield f"{plan.label(name)} missing or impossible", rows[name].isna()
 
 
-def clean(extract: Extract, plan: Plan) -> Cleaned:
-    """Raises an InputError with every problem and open question, if there is any."""
-    remarks = Remarks(plan.answers)
-    sheet = extract.sheets[choose_sheet(extract, plan, remarks)]
-    headers = locate(sheet, plan, remarks)
-    rows, digests, plan = convert(sheet, headers, plan, remarks)
-    if remarks.problems:
-        raise InputError(*remarks.problems)
+def _without_absent(plan: Plan, headers: dict[str, str], remarks: Remarks) -> Plan:
+    if plan.after and plan.date not in headers:
+        text = f"the file has no dates, so rows up to {in_words(plan.after)} could not be left out"
+        remarks.notes.append(Note("", text, is_warning=True))
     plan = plan.without(set(plan.used) - set(headers))
-    if needed := [c.column for c in plan.conditions if c.column not in rows]:
+    if needed := [c.column for c in plan.conditions if c.column not in headers]:
         raise InputError(f"The plan selects rows by “{needed[0]}”, and the file has no such column. Add it.")
+    return plan.but(answers=remarks.answers)
+
+
+def clean(extract: Extract, plan: Plan, model: Model | None = None, *, as_signed: bool = False) -> Cleaned:
+    """Raises an InputError with every problem and open question, if there is any.
+
+    `model` is that of the record which the plan comes from, if it does. With `as_signed`, a format 1
+    record is being restored from its own file.
+    """
+    remarks = Remarks(plan.answers, as_signed)
+    sheet = extract.sheets[choose_sheet(extract, plan, remarks)]
+    if model is None:
+        check_keys(plan, sheet)
+    sheet = patient_rows(sheet, remarks)
+    headers = locate(sheet, plan, remarks)
+    rows, digests, plan = convert(sheet, headers, plan, remarks, model)
+    remarks.stop_at_problems()
+    plan = _without_absent(plan, headers, remarks)
+    if not as_signed:
+        check_inputs(rows, plan)
+        check_conditions(rows, plan, remarks, from_record=model is not None)
+        remarks.stop_at_problems()
 
     patient = _number_patients(rows, plan, digests)
-    other_columns = (
-        sheet.fingerprint(set(headers.values())) if plan.id and plan.copies == "whole row" else None
-    )
+    other_columns = _beyond_the_digest(sheet, headers, plan, remarks)
     order, is_copy = _order_and_copies(patient, digests["whole"], other_columns)
 
     event = rows[plan.outcome].to_numpy() == 1
     keep, steps = np.ones(len(rows), bool), []
-    for reason, excluded in [("Exact copies of another row", is_copy), *_exclusions(rows, plan)]:
-        if (gone := np.asarray(excluded) & keep).any():
-            steps.append(Step(reason, int(gone.sum()), int(event[gone].sum())))
-            keep &= ~gone
+
+    def leave_out(exclusions: Iterable[Exclusion]) -> int:
+        before = keep.sum()
+        for reason, excluded in exclusions:
+            if (gone := np.asarray(excluded) & keep).any():
+                steps.append(Step(reason, int(gone.sum()), int(event[gone].sum())))
+                keep[gone] = False
+        return int(before - keep.sum())
+
+    leave_out([("Exact copies of another row", is_copy), *_outside_the_plan(rows, plan)])
+    recent = leave_out(too_recent(rows, keep, plan, remarks))
+    remarks.stop_at_problems()
+    leave_out(_incomplete(rows, plan))
     if not keep.any():
         reasons = "; ".join(f"{step.reason}: {step.rows:,}" for step in steps)
         raise InputError(
@@ -110,4 +150,4 @@ def clean(extract: Extract, plan: Plan) -> Cleaned:
         cohort_index(np.cumsum(is_new_patient, dtype=np.int32) - 1, kept),
         copy=False,
     )
-    return Cleaned(cohort, plan, Ledger(len(keep), int(event.sum()), steps, notes))
+    return Cleaned(cohort, plan, Ledger(len(keep), int(event.sum()), steps, notes, recent))

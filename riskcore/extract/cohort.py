@@ -6,6 +6,7 @@ row's `patient`, numbered from 0, and its `position` in the file. Rows are sorte
 so re-sorting the file changes no figure.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ import pandas as pd
 
 from riskcore.extract.cells import Array, Note
 from riskcore.extract.spellings import NO, SYNONYMS, YES, label_key
-from riskcore.spec.plan import Condition
+from riskcore.spec.plan import Condition, Plan
 from riskcore.spec.problems import InputError, Problem
 
 
@@ -34,6 +35,7 @@ class Ledger:
     events_read: int
     steps: list[Step]
     notes: list[Note]
+    too_recent: int = 0  # the rows of the step that allows for follow-up
 
 
 def cohort_index(patient: Array, position: Array) -> pd.MultiIndex:
@@ -74,26 +76,41 @@ def is_level(column: pd.Series, *wanted: str) -> Array:
     return np.array([*spelled, False])[column.array.codes]  # a missing value's code is -1
 
 
-def meets(rows: pd.DataFrame, condition: Condition) -> Array:
-    """Which rows meet the condition. A missing value never does."""
-    column, low, high = rows[condition.column], condition.at_least, condition.at_most
-    bounded = low is not None or high is not None
+def meets(rows: pd.DataFrame, condition: Condition, plan: Plan) -> Array:
+    """Which rows meet a condition, which is in the units that the file shows. A missing value never does.
+
+    `plan` is the analysis's own, which knows how the file's units became the cohort's.
+    """
+    column = rows[condition.column]
+    bounded = condition.at_least is not None or condition.at_most is not None
     if levels(column):
         if bounded or not condition.values:
             raise InputError(
                 Problem("It is a category, so a condition must name its values.", condition.column)
             )
         return is_level(column, *condition.values)
-    numbers = as_numbers(column)
-    met = (numbers >= (-np.inf if low is None else low)) & (numbers <= (np.inf if high is None else high))
+    numbers, (low, high) = as_numbers(column), plan.bounds(condition)
+    if condition.either and np.isfinite([low, high]).all():
+        met = (numbers >= low) | (numbers <= high)
+    else:
+        met = (numbers >= low) & (numbers <= high)
     if condition.values:
-        return met & np.isin(numbers, [_number(value, condition.column) for value in condition.values])
+        return met & np.isin(numbers, [_number(value, condition.column, plan) for value in condition.values])
     return met if bounded else numbers == 1
 
 
-def _number(value: str, column: str) -> float:
-    key = label_key(value)
-    try:
-        return 1 if key in YES else 0 if key in NO else float(key)
-    except ValueError:
-        raise InputError(Problem(f"“{value}” is not one of its values.", column)) from None
+def _number(value: str, name: str, plan: Plan) -> float:
+    """A value as the file spells it, as the cohort holds it."""
+    key, spec = label_key(value), plan.column(name)
+    spelled = {label_key(level): step for step, level in enumerate(spec.levels, 1)}
+    spelled |= {label_key(word): 0 for word in spec.no} | {label_key(word): 1 for word in spec.yes}
+    if spec.kind == "yes_no":
+        spelled = dict.fromkeys(NO, 0) | dict.fromkeys(YES, 1) | spelled
+        if key in spelled:
+            return spelled[key]
+    elif key in spelled:
+        return spelled[key]
+    else:
+        with suppress(ValueError):
+            return plan.in_cohort_units(name, 1 if key in YES else 0 if key in NO else float(key.rstrip("%")))
+    raise InputError(Problem(f"A condition names “{value}”, which is not one of its values.", name))

@@ -9,8 +9,11 @@ from riskcore.extract import labels, numbers
 from riskcore.extract.cells import Array, Sheet
 from riskcore.extract.dates import read_dates
 from riskcore.extract.reading import Reading, Remarks
-from riskcore.extract.spellings import is_id_name
-from riskcore.spec.plan import Column, Plan
+from riskcore.extract.scores import read_score
+from riskcore.extract.spellings import is_id_name, label_key
+from riskcore.extract.yes_no import read_yes_no
+from riskcore.spec.model import Model
+from riskcore.spec.plan import Column, Kind, Plan
 
 
 class Converted(NamedTuple):
@@ -34,7 +37,7 @@ def _quartile_bands(values: Array) -> list[float]:
     )
 
 
-def _convert(column: Reading, plan: Plan) -> tuple[Converted, Column]:
+def _convert(column: Reading, plan: Plan, from_record: bool) -> tuple[Converted, Column]:
     name, spec = column.name, column.spec
     if name == plan.id:
         ranks = labels.read_ids(column)
@@ -42,21 +45,29 @@ def _convert(column: Reading, plan: Plan) -> tuple[Converted, Column]:
     if name == plan.date:
         days = read_dates(column)
         return Converted(days, pd.to_datetime(days, unit="D").as_unit("s").to_numpy()), spec
-    if name in plan.scores:
-        risk, scale = numbers.read_score(column)
-        return Converted(risk, risk), spec.but(kind="number", scale=scale)
-    kind = "yes_no" if name in (plan.outcome, plan.practice) else spec.kind or labels.infer_kind(column.cells)
-    spec = spec.but(kind=kind)
+    if plan.is_score(name):
+        risk, spec = read_score(column)
+        return Converted(risk, risk), spec.but(kind="number")
+    by_role: dict[str | None, Kind] = {plan.site: "category", plan.outcome: "yes_no", plan.practice: "yes_no"}
+    kind = by_role.get(name) or spec.kind or labels.infer_kind(column.cells)
     if kind == "yes_no":
-        yes = labels.read_yes_no(column)
-        return Converted(yes, yes.astype(np.float32)), spec
+        yes, spec = read_yes_no(column)
+        return Converted(yes, yes.astype(np.float32)), spec.but(kind=kind)
+    spec = spec.but(kind=kind)
     if kind == "category":
         position, levels = labels.read_category(column)
         named = pd.Categorical(levels, categories=list(dict.fromkeys(levels)))
         return Converted(
             position, named.take(np.nan_to_num(position, nan=-1).astype(int), allow_fill=True)
         ), spec
-    values = numbers.read_numbers(column)
+    values, factor = numbers.read_numbers(column)
+    # Fixed at the first reading, so that a condition keeps its meaning on a later file in another unit.
+    is_selecting = spec.typical and any(condition.column == name for condition in plan.conditions)
+    if spec.condition_factor is None and (factor != 1 or is_selecting) and not from_record:
+        spec = spec.but(condition_factor=factor)
+    if name in plan.predictors and not column.spec.kind and (codes := labels.may_be_codes(column.cells)):
+        text = f"{codes} whole numbers, read as a measurement. If they are codes, make it a category"
+        column.note(text, ~np.isnan(values))
     if _looks_like_id(column, values):
         column.refuse("It looks like an id or a row number, which says nothing about risk. Leave it out.")
     if name in plan.subgroups and not spec.bands:
@@ -65,7 +76,7 @@ def _convert(column: Reading, plan: Plan) -> tuple[Converted, Column]:
 
 
 def convert(
-    sheet: Sheet, headers: dict[str, str], plan: Plan, remarks: Remarks
+    sheet: Sheet, headers: dict[str, str], plan: Plan, remarks: Remarks, model: Model | None = None
 ) -> tuple[pd.DataFrame, dict[str, Array], Plan]:
     """The sheet as a DataFrame, two digests of each row, and the Plan with kinds and scales filled in.
 
@@ -74,8 +85,12 @@ def convert(
     """
     converted, specs = {}, dict(plan.columns)
     for name, header in headers.items():
-        reading = Reading(name, plan.column(name), sheet.columns[header], sheet, remarks)
-        converted[name], specs[name] = _convert(reading, plan)
+        spec = plan.column(name).but(label=plan.column(name).label or sheet.titles.get(header, ""))
+        named = [value for each in plan.conditions if each.column == name for value in each.values]
+        named += model.levels.get(name, ()) if model else ()
+        keys = frozenset(map(label_key, named))
+        reading = Reading(name, spec, sheet.columns[header], sheet, remarks, name == plan.outcome, keys)
+        converted[name], specs[name] = _convert(reading, plan, model is not None)
     codes = {name: sheet.columns[header].codes for name, header in headers.items()}
 
     def mixed(digest: Array, names: set[str]) -> Array:

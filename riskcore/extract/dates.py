@@ -13,13 +13,16 @@ from riskcore.extract.reading import Reading
 EPOCH = datetime.date(1970, 1, 1)
 EXCEL_EPOCH_DAYS = 25_569
 FAR_DAYS = 2 * 365
+LONGEST_LIKELY_DAYS = 10 * 365
 _TIME = r"(?i)[T\s,:]+\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]\.?m\.?)?\s*(z|utc|gmt|[-+]\d\d(:?\d\d)?)?$"
 _YEAR_FIRST = {"%Y %m %d": r"\d{4} .*", "%Y%m%d": r"\d{8}", "%Y %b %d": r"\d{4} .*"}
 _YEAR_LAST = ["%d %m", "%m %d", "%d %b", "%d %B", "%b %d", "%B %d"]
+_SHORT_YEAR_FIRST = ["%y %m %d", "%y %b %d"]
 _FORMATS = (
     _YEAR_FIRST
     | {f"{start} %Y": r".* \d{4}" for start in _YEAR_LAST}
     | {f"{start} %y": r"\w{1,9} \w+ \d\d" for start in _YEAR_LAST}
+    | dict.fromkeys(_SHORT_YEAR_FIRST, r"\d\d \w+ \d\d")
     | {"%d%b%Y": r"\d+\pL+\d{4}"}
 )
 
@@ -49,6 +52,32 @@ def _stragglers(column: Reading, days: Array) -> Array:
     return far & bool(far.any() and column.ask("far", text, options, far) == "missing")
 
 
+def _chosen(column: Reading, readings: dict[str, Array]) -> Array:
+    """Among formats that read equally many cells, by asking which part comes first."""
+    orders: dict[str, Array] = {}
+    for form, days in readings.items():
+        first = "year" if form in _SHORT_YEAR_FIRST else "day" if form.startswith("%d") else "month"
+        if not any(np.array_equal(days, other, equal_nan=True) for other in orders.values()):
+            orders.setdefault(first, days)
+    if "year" in orders and len(orders) > 1:
+        # Days taken for years spread over decades, which the other reading shows that they do not.
+        spans = {first: np.nanmax(days) - np.nanmin(days) for first, days in orders.items()}
+        if spans["year"] > max(LONGEST_LIKELY_DAYS, min(spans.values())):
+            del orders["year"]
+    usual = next(iter(orders))
+    if len(orders) == 1:
+        return orders[usual]
+    parts = " and ".join([", ".join(list(orders)[:-1]), list(orders)[-1]]).capitalize()
+    answer = column.ask(
+        "order",
+        f"{parts} cannot be told apart in these {column.count(~np.isnan(orders[usual])):,} dates. "
+        "Which comes first?",
+        {first: f"The {first}: {_span(days)}" for first, days in orders.items()},
+        signed=usual,
+    )
+    return orders[answer or usual]
+
+
 def read_dates(column: Reading) -> Array:
     """Days since 1970; the time of day is dropped."""
     missing = column.matching(spellings.NO_RESULT)
@@ -66,16 +95,9 @@ def read_dates(column: Reading) -> Array:
             parsed = parsed.where((parsed.year > 1900) & (parsed.year < 2200))
             readings[form] = ((parsed - pd.Timestamp(EPOCH)) / pd.Timedelta(days=1)).to_numpy()[positions]
     read = {form: column.count(~np.isnan(values)) for form, values in readings.items()}
-    best = [form for form in readings if read[form] == max(read.values())]
-    values = readings[best[0]]
-    if len(best) > 1 and not np.array_equal(values, readings[best[1]], equal_nan=True):
-        orders = {"day": values, "month": readings[best[1]]}
-        answer = column.ask(
-            "order",
-            f"Day and month cannot be told apart in these {read[best[0]]:,} dates. Which comes first?",
-            {first: f"The {first}: {_span(days)}" for first, days in orders.items()},
-        )
-        values = orders[answer or "day"]
+    values = _chosen(
+        column, {form: days for form, days in readings.items() if read[form] == max(read.values())}
+    )
     unread = np.isnan(values) & ~missing
     if (other_format := unread & ~np.isnan(list(readings.values())).all(axis=0)).any():
         column.refuse(

@@ -7,12 +7,15 @@ import io
 import re
 import struct
 import zipfile
+from typing import NamedTuple
+from xml.etree import ElementTree
 
 import numpy as np
 from openpyxl.utils import column_index_from_string
 
 from riskcore.extract.table import stray_cell
 from riskcore.spec import limits
+from riskcore.spec.problems import InputError
 
 SPARSE_CELLS = 2_000_000
 BYTES_PER_CELL = 32
@@ -45,17 +48,45 @@ def _check_ods_sheet(xml: bytes) -> None:
         raise stray_cell("which Ctrl+End will find")
 
 
-def check_archive(content: bytes) -> None:
+class Survey(NamedTuple):
+    """`unsafe` holds the sheets that must not be parsed, each with the reason."""
+
+    unsafe: dict[str, InputError]
+    may_have_merges: bool
+
+
+def _sheet_name(archive: zipfile.ZipFile, part: str) -> str | None:
+    if not {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"} <= set(archive.namelist()):
+        return None
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    ids = {link.get("Id") for link in links if link.get("Target", "").endswith(part.removeprefix("xl/"))}
+    for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
+        if any(key.endswith("}id") and value in ids for key, value in sheet.items()):
+            return sheet.get("name")
+    return None
+
+
+def check_archive(content: bytes) -> Survey:
+    unsafe = {}
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         unpacked = sum(part.file_size for part in archive.infolist())
         limits.check(unpacked, limits.UNPACKED_BYTES, "bytes in the unpacked workbook", "Save it as CSV.")
         _require_memory(PARSED_PER_UNPACKED_BYTE * unpacked)
-        for name in archive.namelist():
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                _check_xlsx_sheet(archive.read(name))
-            elif name == "content.xml":
-                for sheet in archive.read(name).split(b"</table:table>"):
+        may_have_merges = "xl/workbook.bin" in archive.namelist()
+        for part in archive.namelist():
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", part):
+                xml = archive.read(part)
+                may_have_merges |= b"mergeCell " in xml
+                try:
+                    _check_xlsx_sheet(xml)
+                except InputError as error:
+                    if (name := _sheet_name(archive, part)) is None:
+                        raise
+                    unsafe[name] = error
+            elif part == "content.xml":
+                for sheet in archive.read(part).split(b"</table:table>"):
                     _check_ods_sheet(sheet)
+    return Survey(unsafe, may_have_merges)
 
 
 def check_xls(content: bytes) -> None:

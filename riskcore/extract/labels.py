@@ -1,28 +1,31 @@
-"""Turn the distinct texts of a column into yes or no, a category, or a patient."""
+"""Turn the distinct texts of a column into a category or a patient, and tell which kind a column is."""
 
 from unicodedata import normalize
 
 import numpy as np
+import pandas as pd
 import pyarrow.compute as pc
 
 from riskcore.extract import spellings
 from riskcore.extract.cells import Array, Cells, matches
 from riskcore.extract.numbers import share_numeric
-from riskcore.extract.reading import QUOTED, Reading, quotable
+from riskcore.extract.reading import FEWEST_SHARING, LONGEST_CODE, QUOTED, Reading, quotable
 from riskcore.extract.spellings import NO, SYNONYMS, YES, label_key
 from riskcore.spec import limits
 from riskcore.spec.plan import Kind
 
-USUAL = "usual"
+POOLED = "Other (rare values)"
 SAMPLED = 200
+MOST_CODES = 10
+_BAND = r"\d+ ?(\+|[-–] ?\d+|to \d+)|\d\w* (or|and) \pL+|(over|under) \d+"
 _ROUNDED_ID = r"\d[.,]\d+e\+?\d+|\de\+\d+"
 
 
-def _keys(cells: Cells) -> Array:
+def keys_of(cells: Cells) -> Array:
     return np.array([label_key(text) for text in cells.texts.to_pylist()], object)
 
 
-def _among(keys: Array, words: frozenset[str] | set[str]) -> Array:
+def among(keys: Array, words: frozenset[str] | set[str]) -> Array:
     return np.array([key in words for key in keys], bool)
 
 
@@ -32,19 +35,32 @@ def infer_kind(cells: Cells) -> Kind:
     if len(cells.texts) > limits.LEVELS and matches(cells.texts, r"|-?\d+(\.\d+)?").all():
         return "number"
     present = ~matches(cells.texts, spellings.NO_RESULT)
-    keys = set(_keys(cells)[present])
+    keys = set(keys_of(cells)[present])
     known = keys - spellings.UNKNOWN_CODES
     if (keys <= YES | NO and keys != {"f"}) or known == {"0", "1"}:
         return "yes_no"
+    if cells.is_category and len(known) <= limits.LEVELS:
+        return "category"
+    # `80+` or `9th or later` is the last of a few bands, and no unreadable number.
+    if len(known) <= QUOTED and (matches(cells.texts, _BAND) & (cells.counts >= 3)).any():
+        return "category"
     numeric = len(known) > 2 and share_numeric(cells.texts.filter(present), cells.counts[present]) > 0.5
     return "number" if numeric else "category"
+
+
+def may_be_codes(cells: Cells) -> int:
+    """How many numbers a column holds, if they are so few and so whole that they may be codes; or else 0."""
+    if len(cells.texts) > 2 * MOST_CODES:
+        return 0
+    present = cells.texts.filter(~matches(cells.texts, spellings.NO_RESULT))
+    return len(present) if 2 < len(present) <= MOST_CODES and matches(present, r"\d+(\.0)?").all() else 0
 
 
 def choices(cells: Cells) -> dict[str, str]:
     """The values of a column with few of them, for a user to choose from, with their counts."""
     if len(cells.texts) > 4 * QUOTED:
         return {}
-    keys, present = _keys(cells), ~matches(cells.texts, spellings.NO_RESULT)
+    keys, present = keys_of(cells), ~matches(cells.texts, spellings.UNRECORDED)
     found = {}
     for key in sorted(set(keys[present])):
         count, text = cells.counts[keys == key].sum(), cells.texts[int((keys == key).argmax())].as_py()
@@ -53,76 +69,12 @@ def choices(cells: Cells) -> dict[str, str]:
     return found if len(found) <= QUOTED else {}
 
 
-def _same_meaning(words: tuple[str, ...] | list[str]) -> set[str]:
-    keys = {label_key(word) for word in words}
-    return keys.union(*(group for group in (YES, NO) if keys & group))
-
-
-def _stated_yes_no(column: Reading, keys: Array, missing: Array) -> tuple[Array, Array]:
-    """By the values that the Plan names."""
-    spec = column.spec
-    yes = _among(keys, _same_meaning(spec.yes))
-    no = ~yes & (_among(keys, _same_meaning(spec.no)) if spec.no else ~missing)
-    if not yes.any() and not (spec.no and no[~missing].all()):
-        column.refuse(f"No cell holds “{', '.join(spec.yes)}”{column.quote(~missing)}. Name another value.")
-    else:
-        column.unreadable(~(yes | no | missing), "yes or no")
-    column.note(f"Read as yes: {', '.join(spec.yes)}", yes)
-    column.note(f"Read as no{column.quote(no, counted=False)}", no)
-    return yes, no
-
-
-def _spelled_yes_no(column: Reading, keys: Array, missing: Array) -> tuple[Array, Array]:
-    """By the usual spellings or, where the column holds other codes, by asking."""
-    yes, no = _among(keys, YES), _among(keys, NO)
-    other, both = ~(yes | no | missing), yes.any() and no.any()
-    options = choices(column.cells)
-    if not (other.any() and options) or (both and not column.matching(r"-?\d+(\.0)?")[other].all()):
-        column.unreadable(other, "yes or no")
-        return yes, no
-    usual = {USUAL: "The usual yes and no; the other values are missing"} if both else {}
-    topic = f"yes({'/'.join(options).replace('=', '')})"
-    answer = column.ask(
-        topic, "Which values mean yes? The others will mean no.", options | usual, several=True
-    )
-    if answer is None:
-        return yes, ~yes
-    if USUAL in answer.split("|"):
-        column.note(f"Neither yes nor no, read as missing{column.quote(other, counted=False)}", other)
-        return yes, no
-    yes, offered = _among(keys, set(answer.split("|"))), _among(keys, set(options))
-    # A value too rare to be shown was never offered, so it cannot be taken for a no.
-    column.unreadable(~offered & ~missing, "one of the listed values")
-    column.note(f"Read as yes: {answer.replace('|', ', ')}", yes)
-    return yes, offered & ~yes
-
-
-def read_yes_no(column: Reading) -> Array:
-    distinct = len(column.cells.texts)
-    if distinct > 4 * limits.LEVELS:
-        column.refuse(
-            f"It has {distinct:,} different values, and should hold yes or no. Choose another column."
-        )
-        return np.full(distinct, np.nan)
-    keys, missing = _keys(column.cells), column.matching(spellings.NO_RESULT)
-    yes, no = (_stated_yes_no if column.spec.yes else _spelled_yes_no)(column, keys, missing)
-    blank = column.matching(spellings.BLANK) & ~yes
-    if blank.any() and yes.any() and not no.any():
-        counts = f"yes ({column.count(yes):,}) and blank ({column.count(blank):,})"
-        options = {"no": "Blank means no", "missing": "Blank means not known"}
-        if column.ask("blank", f"It holds only {counts}. Does blank mean no?", options) == "no":
-            column.note("Blank, read as no", blank)
-            no = blank
-    column.note_missing(missing & ~yes & ~no)
-    return np.where(yes, 1.0, np.where(no, 0.0, np.nan))
-
-
 def _stated_levels(column: Reading, keys: Array) -> Array:
     """Positions among the Plan's levels. Anything else is missing, and never one of them."""
     levels = column.spec.levels
     values = np.full(len(keys), np.nan)
     for position, level in enumerate(levels):
-        values[_among(keys, SYNONYMS.get(label_key(level), frozenset()) | {label_key(level)})] = position
+        values[among(keys, SYNONYMS.get(label_key(level), frozenset()) | {label_key(level)})] = position
     unmatched = np.isnan(values) & ~column.matching(spellings.NO_RESULT)
     if column.count(unmatched) > column.count(~np.isnan(values)) / 4:
         codes = sorted(sorted(set(keys[unmatched]), key=lambda key: (-column.count(keys == key), key))[:2])
@@ -141,33 +93,66 @@ def _stated_levels(column: Reading, keys: Array) -> Array:
     return values
 
 
-def read_category(column: Reading) -> tuple[Array, tuple[str, ...]]:
-    """The position of each text's level, and the levels."""
+def _gaps(column: Reading, keys: Array) -> Array:
+    """The texts of a category that are no level. A dash is one, as beside `+` and `++`."""
+    if column.remarks.as_signed:
+        return column.matching(spellings.BLANK)
+    missing = column.matching(spellings.EMPTY) & ~(among(keys, column.named) & (keys != ""))
+    # Among two-letter codes, `NA` may be North America or sodium.
+    doubtful, others = missing & (keys == "na"), keys[~missing]
+    if not doubtful.any() or max(map(len, others), default=0) != 2 or not "".join(others).isalpha():
+        return missing
+    text = f"{column.count(doubtful):,} rows hold “NA”. What does it mean?"
+    answer = column.ask("level(na)", text, {"level": "One of its values", "missing": "Missing"}, doubtful)
+    return missing & ~doubtful if answer == "level" else missing
+
+
+def _rare(column: Reading, keys: Array, missing: Array) -> set[str]:
+    """Levels so rare that they may be a name or a remark. Short codes, and what the plan names, cannot be."""
+    if column.remarks.as_signed:
+        return set()
+    rows = pd.Series(column.cells.counts[~missing]).groupby(keys[~missing]).sum()
+    safe = column.named | set(SYNONYMS)
+    return {key for key in rows.index[rows < FEWEST_SHARING] if len(key) > LONGEST_CODE and key not in safe}
+
+
+def _refuse_as_text(column: Reading) -> tuple[Array, tuple[str, ...]]:
     distinct = len(column.cells.texts)
-    keys = _keys(column.cells) if distinct <= 20 * limits.LEVELS else None
-    if keys is not None and column.spec.levels:
+    column.refuse(
+        f"It has {distinct:,} different values, like an id or free text. A category may have at most "
+        f"{limits.LEVELS}, each shared by several rows. Group them, or leave the column out."
+    )
+    return np.full(distinct, np.nan), ()
+
+
+def read_category(column: Reading) -> tuple[Array, tuple[str, ...]]:
+    """The position of each text's level, and the levels' names. Rare levels share one name."""
+    if len(column.cells.texts) > 20 * limits.LEVELS:
+        return _refuse_as_text(column)
+    keys = keys_of(column.cells)
+    if column.spec.levels:
         return _stated_levels(column, keys), column.spec.levels
-    missing = column.matching(spellings.BLANK)
-    if keys is None or len(set(keys[~missing])) > min(limits.LEVELS, max(10, len(column.cells.codes) / 3)):
-        column.refuse(
-            f"It has {distinct:,} different values, like an id or free text. A category may have at most "
-            f"{limits.LEVELS}, each shared by several rows. Group them, or leave the column out."
-        )
-        return np.full(distinct, np.nan), ()
-    column.note_missing(missing)
+    missing = _gaps(column, keys)
     commonest_last = sorted(zip(column.cells.counts, column.cells.texts.to_pylist(), keys, strict=True))
     names = {
         key: key if key.lstrip("-").isdigit() else normalize("NFC", text) for _, text, key in commonest_last
     }
-    sexes = {level: _among(keys, words) for level, words in SYNONYMS.items()}
+    sexes = {level: among(keys, words) for level, words in SYNONYMS.items()}
     if column.count(sexes["male"] | sexes["female"]) > 0.8 * column.count(~missing):
         for level, spelled in sexes.items():
             keys[spelled], names[level] = level, level.title()
     levels = sorted(set(keys[~missing]), key=lambda key: key.zfill(12) if key.isdigit() else key)
-    values = np.array(
-        [np.nan if gone else levels.index(key) for key, gone in zip(keys, missing, strict=True)]
-    )
-    return values, tuple(names[key] for key in levels)
+    rare = _rare(column, keys, missing)
+    pooled = among(keys, rare)
+    is_mostly_rare = column.count(pooled) > column.count(~missing) / 2
+    shown = len(levels) if is_mostly_rare else len(levels) - len(rare)
+    if shown > min(limits.LEVELS, max(10, len(column.cells.codes) / 3)):
+        return _refuse_as_text(column)
+    column.note_missing(missing)
+    column.note(f"Values that fewer than {FEWEST_SHARING} rows share, pooled and not shown", pooled)
+    position = {key: at for at, key in enumerate(levels)}
+    values = np.array([np.nan if gone else position[key] for key, gone in zip(keys, missing, strict=True)])
+    return values, tuple(POOLED if key in rare else names[key] for key in levels)
 
 
 def read_ids(column: Reading) -> Array:

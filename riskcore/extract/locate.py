@@ -1,17 +1,22 @@
 """Find the Plan's columns in a file."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from riskcore.extract.cells import Extract, Note, Sheet
+from riskcore.extract.cells import Extract, Fault, Note, Sheet
 from riskcore.extract.reading import Remarks
 from riskcore.extract.spellings import header_key
+from riskcore.extract.suggest import is_personal
+from riskcore.spec import limits
 from riskcore.spec.plan import Plan
 from riskcore.spec.problems import InputError, Problem
 
 
 def _namesakes(sheet: Sheet, name: str) -> list[str]:
+    if name in sheet.twins and name in sheet.columns:
+        return [name]
     key = header_key(name)
     alike = [header for header, own in sheet.header_keys.items() if own == key]
     # `Neutrophils %` and `Neutrophils #` are two measurements.
@@ -20,9 +25,16 @@ def _namesakes(sheet: Sheet, name: str) -> list[str]:
     ] or alike
 
 
+def _share(plan: Plan, has: Callable[[str], object]) -> float:
+    required = [name for name in plan.used if not plan.may_lack(name)]
+    return sum(bool(has(name)) for name in required) / len(required)
+
+
 def share_found(sheet: Sheet, plan: Plan) -> float:
-    required = [name for name in plan.used if name not in plan.optional]
-    return sum(bool(_namesakes(sheet, name)) for name in required) / max(len(required), 1)
+    def has(name: str) -> object:
+        return _namesakes(sheet, name) or plan.answers.get(f"{name}:column") in sheet.columns
+
+    return _share(plan, has)
 
 
 def _likeness(header: str, names: list[str]) -> float:
@@ -33,16 +45,75 @@ def _likeness(header: str, names: list[str]) -> float:
     return similarity + (key in initials or contained)
 
 
+def _candidates(extract: Extract, plan: Plan) -> list[str]:
+    """The sheets that fit the plan best. A hidden one may be stale, so it is never chosen unasked."""
+    sheets = extract.sheets
+    found = {name: share_found(sheet, plan) for name, sheet in sheets.items()}
+    visible = [name for name in sheets if not sheets[name].hidden]
+    most = max((found[name] for name in visible), default=0)
+    best = [name for name in (visible if most else sheets) if found[name] >= most]
+
+    def is_workings(name: str) -> bool:
+        plain = [other for other in best if not sheets[other].twins]
+        return bool(sheets[name].twins) and any(len(sheets[o].rows) >= len(sheets[name].rows) for o in plain)
+
+    best = [name for name in best if not is_workings(name)]
+    # With its main sheet unreadable, a workbook must not be analysed on a lesser one unasked.
+    rows = max(len(sheets[name].rows) for name in best)
+
+    def is_rival(fault: Fault) -> bool:
+        if (keys := fault.header_keys) is None:
+            return True
+        return fault.rows > rows + 1 and _share(plan, lambda name: header_key(name) in keys) >= most
+
+    return best + [name for name, fault in extract.faults.items() if is_rival(fault)]
+
+
 def choose_sheet(extract: Extract, plan: Plan, remarks: Remarks) -> str:
-    found = {name: share_found(sheet, plan) for name, sheet in extract.sheets.items()}
-    best = [name for name in found if found[name] == max(found.values())]
-    if max(found.values()) == 0 and not any(key.endswith(":column") for key in plan.answers):
-        remarks.problems += extract.faults
-    options = {name: f"{name} ({len(extract.sheets[name].rows):,} rows)" for name in best}
-    question = Problem("Which sheet holds the rows to analyse?", key="sheet", options=options)
-    if (chosen := best[0] if len(best) == 1 else remarks.ask(question)) is None:
+    best, stated = _candidates(extract, plan), plan.answers.get("sheet", "")
+    if stated in extract.sheets and extract.sheets[stated].hidden:
+        best.append(stated)
+    if len(best) == 1 and not (extract.sheets[best[0]].hidden and extract.faults):
+        chosen: str | None = best[0]
+    else:
+        options = {name: describe_sheet(extract, name) for name in best}
+        chosen = remarks.ask(Problem("Which sheet holds the rows to analyse?", key="sheet", options=options))
+    if chosen is None:
         raise InputError(*remarks.problems)
+    if chosen in extract.faults:
+        raise InputError(*extract.faults[chosen].problems)
+    if not share_found(extract.sheets[chosen], plan):
+        remarks.problems += [problem for fault in extract.faults.values() for problem in fault.problems]
+    for name, fault in extract.faults.items():
+        if fault.rows > len(extract.sheets[chosen].rows) + 1:
+            remarks.notes.append(
+                Note("", f"The sheet “{name}” is longer, and holds no table that can be read")
+            )
     return chosen
+
+
+def describe_sheet(extract: Extract, name: str) -> str:
+    if name in extract.faults:
+        return f"{name} (cannot be read: choose it to see why)"
+    sheet = extract.sheets[name]
+    return f"{name} ({len(sheet.rows):,} rows{', hidden' if sheet.hidden else ''})"
+
+
+def _absent(sheet: Sheet, plan: Plan, name: str, spare: list[str]) -> Problem:
+    if header_key(name) in map(header_key, sheet.unread):
+        most = f"{limits.COLUMN_BYTES // 2**20} MB"
+        return Problem(f"It holds lists, or is over {most} unpacked. Choose another column.", name)
+    if header_key(name) in map(header_key, sheet.forgotten):
+        return Problem(
+            "It was dropped as an identifier or free text. To use it, upload the file again.", name
+        )
+    likely = sorted(spare, key=lambda header: -_likeness(header, [name, plan.label(name)]))
+    text = "The file has no such column"
+    text += ", and a predictor or score cannot be optional" if name in plan.optional else ""
+    text += f". Add it, or say which column holds it (perhaps “{likely[0]}”)." if likely else ". Add it."
+    if sheet.encoding:
+        text += f" If the names look garbled, its encoding is not {sheet.encoding}: save it as CSV UTF-8."
+    return Problem(text, name, key=f"{name}:column", options={header: header for header in likely})
 
 
 def locate(sheet: Sheet, plan: Plan, remarks: Remarks) -> dict[str, str]:
@@ -54,26 +125,30 @@ def locate(sheet: Sheet, plan: Plan, remarks: Remarks) -> dict[str, str]:
         if len(found) > 1 and not all(header in plan.used for header in found):
             text = f"{len(found)} columns have this name ({', '.join(found)}). Rename or delete all but one."
             remarks.problems.append(Problem(text, name))
-        elif found and name in plan.optional and not sheet.columns[found[0]].filled.any():
+        elif found and plan.may_lack(name) and not sheet.columns[found[0]].filled.any():
             remarks.notes.append(Note(name, "Optional and empty, so left out"))
         elif found:
             headers[name] = name if name in found else found[0]
-        elif name not in plan.optional or plan.answers.get(f"{name}:column") in spare:
-            likely = sorted(spare, key=lambda header: -_likeness(header, [name, plan.label(name)]))
-            text = "The file has no such column. Add it, or change the plan"
-            text += f", or say which column holds it (perhaps “{likely[0]}”)." if likely else "."
-            question = Problem(
-                text, name, key=f"{name}:column", options={header: header for header in likely}
-            )
-            if answer := remarks.ask(question):
-                headers[name] = answer
+        elif plan.may_lack(name) and plan.answers.get(f"{name}:column") not in spare:
+            continue
+        elif answer := remarks.ask(_absent(sheet, plan, name, spare)):
+            headers[name] = answer
     return headers
 
 
+def _used_headers(sheet: Sheet, plan: Plan) -> set[str]:
+    located = locate(sheet, plan, Remarks(plan.answers)).values()
+    return {*located, *(header for name in plan.used for header in _namesakes(sheet, name))}
+
+
+def spare_columns(sheet: Sheet, plan: Plan) -> list[str]:
+    used = _used_headers(sheet, plan)
+    return [header for header in sheet.columns if header not in used]
+
+
 def narrow(extract: Extract, plan: Plan) -> Extract:
-    """The extract without the sheets and columns that the Plan does not use."""
-    remarks = Remarks(plan.answers)
-    name = choose_sheet(extract, plan, remarks)
+    """The Plan's sheet alone, without the identifiers and free text that the Plan does not use."""
+    name = choose_sheet(extract, plan, Remarks(plan.answers))
     sheet = extract.sheets[name]
-    used = {*locate(sheet, plan, remarks).values(), *(h for n in plan.used for h in _namesakes(sheet, n))}
-    return replace(extract, sheets={name: sheet.only(used)}, faults=[])
+    personal = {header for header in spare_columns(sheet, plan) if is_personal(header, sheet.columns[header])}
+    return replace(extract, sheets={name: sheet.only(set(sheet.columns) - personal)}, faults={})

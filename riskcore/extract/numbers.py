@@ -22,6 +22,7 @@ _POINT = r"[-+]?(\d+\.?\d*|\.\d+|[1-9]\d{0,2}(,\d{3})+(\.\d*)?|[1-9]\d?(,\d\d)+,
 _COMMA = r"[-+]?(\d+|\d*,\d+|[1-9]\d{0,2}(\.\d{3})+(,\d+)?)(e[-+]?\d+)?"
 _THOUSANDS = r"-?[1-9]\d{0,2},\d{3}"
 _SPACED = r"[-+−]?[1-9]\d{0,2}(['’\s\x{a0}\x{202f}]\d{3})+([.,]\d+)?"
+_ORDINAL = r"(st|nd|rd|th)( .*)?"
 EPIC_STAND_IN = 9_999_999
 _STAND_INS = [88, 99] + [int(digit * length) for digit in "189" for length in range(3, 10)]
 _NEGATIVE_STAND_INS = [-1, -9, -99, -999, -9999]
@@ -39,7 +40,7 @@ def _parts(texts: pa.Array) -> list[pa.Array]:
 def share_numeric(texts: pa.Array, counts: Array) -> float:
     """The share of rows that hold a number, bare or in one unit. `3a` and `2 Moderate` are labels."""
     _, digits, _, unit = _parts(texts)
-    units = pc.value_counts(unit.filter(matches(unit, "%|..+"))).to_pylist()
+    units = pc.value_counts(unit.filter(matches(unit, "%|..+") & ~matches(unit, _ORDINAL))).to_pylist()
     repeated = [found["values"] for found in units if found["counts"] > 1]
     numeric = matches(digits, ".+") & pc.is_in(unit, pa.array(["", *repeated])).to_numpy(zero_copy_only=False)
     return float(counts[numeric].sum() / counts.sum())
@@ -138,35 +139,52 @@ def parse(column: Reading) -> tuple[Array, Array]:
     return np.where(infinite, np.inf, values), matches(unit, "%")
 
 
-def _without_stand_ins(column: Reading, values: Array) -> Array:
-    """Ask about codes such as 999 that lie far from every real value."""
-    suspect = np.isin(values, _STAND_INS)
-    real = values[~suspect & ~np.isin(values, _NEGATIVE_STAND_INS) & ~np.isnan(values)]
-    if column.spec.high is not None or not len(real):
-        suspect[:] = False
-    suspect &= values > (np.inf if column.spec.transform == "log" else 2 * np.abs(real).max(initial=0))
-    if column.spec.low is None and len(real) > 10 and real.min() >= 0:
-        suspect |= np.isin(values, _NEGATIVE_STAND_INS) & ((values != -1) | (real.min() > 1))
-    suspect |= values == EPIC_STAND_IN
+def _is_spike(column: Reading, values: Array, code: int) -> bool:
+    """Whether far more rows hold a code than hold any value near it."""
+    near = (np.abs(values - code) < code / 5) & (values != code)
+    return column.count(values == code) >= 5 * max(1, column.cells.counts[near].max(initial=0))
+
+
+def _stand_ins(column: Reading, values: Array) -> Array:
+    """Codes such as 999 and -1 that lie far from every real value, or stand out among them."""
+    high, negative = np.isin(values, _STAND_INS), np.isin(values, _NEGATIVE_STAND_INS)
+    real = values[~high & ~negative & ~np.isnan(values)]
+    suspect = values == EPIC_STAND_IN
+    if not len(real):
+        return suspect
+    far = np.abs(values) > 2 * np.abs(real).max()
+    if column.spec.high is None:
+        nines = [code for code in np.unique(values[high]) if code >= 999 and str(code)[0] == "9"]
+        spikes = [code for code in nines if _is_spike(column, values, code)]
+        suspect |= (high & far) | np.isin(values, spikes)
+    if column.spec.low is None:
+        suspect |= negative & (far | ((real.min() >= 0) & (len(real) > 1)))
+    return suspect
+
+
+def without_stand_ins(column: Reading, values: Array) -> Array:
+    suspect = _stand_ins(column, values)
     if not suspect.any():
         return values
+    codes = [f"{code:.0f}" for code in np.unique(values[suspect])]
     options = {"missing": "Treat them as missing"}
     if EPIC_STAND_IN in values:
         text = "9999999 stands for a result that is not a number. "
         text += "Export the text result, or confirm it as missing."
     else:
-        codes = ", ".join(f"{code:.0f}" for code in np.unique(values[suspect]))
-        text = f"These values look impossible: {codes}. Are they codes for a missing value?"
+        text = f"These values look impossible: {', '.join(codes)}. Are they codes for a missing value?"
         options["keep"] = "They are real: keep them"
-    if column.ask("impossible", text, options, suspect) == "keep":
+    topic = column.restate("impossible", "/".join(codes))
+    if column.ask(topic, text, options, suspect, signed="keep") == "keep":
         return values
     column.note("Stand-in codes, confirmed as missing", suspect)
     return np.where(suspect, np.nan, values)
 
 
-def _in_plan_unit(column: Reading, values: Array) -> Array:
+def _unit_factor(column: Reading, values: Array) -> float:
+    """What takes the file's values into the plan's unit."""
     if column.spec.typical is None:
-        return values
+        return 1
     low, high = column.spec.typical
 
     def outside(factor: float) -> Array:
@@ -174,14 +192,14 @@ def _in_plan_unit(column: Reading, values: Array) -> Array:
 
     allowed = OUTSIDE_TYPICAL * column.count(values > 0)
     if column.count(outside(1)) <= max(allowed, 2):
-        return values
+        return 1
     smaller = column.count(outside(1) & (values < low)) > column.count(outside(1)) / 2
     factors = [10.0 ** (power if smaller else -power) for power in (3, 1, 2, 6)]
     fitting = [factor for factor in factors if column.count(outside(factor)) <= allowed][:1]
     times = f"{max(fitting[0], 1 / fitting[0]):,.0f}" if fitting else ""
     size = "smaller" if smaller else "larger"
     answer = column.ask(
-        f"unit-{size}",
+        column.covering(f"unit-{size}", outside(1)),
         f"{column.count(outside(1)):,} of {column.count(values > 0):,} values look "
         f"{f'about {times} times' if fitting else 'much'} {size} than expected"
         f"{f' in {column.spec.unit}' if column.spec.unit else ''}. Are they in another unit? "
@@ -190,53 +208,25 @@ def _in_plan_unit(column: Reading, values: Array) -> Array:
         | {"keep": "No: keep them as they are"},
     )
     if answer in (None, "keep"):
-        return values
+        return 1
     column.note(f"Converted from another unit, times {answer}", ~np.isnan(values))
-    return np.round(values * fitting[0], 12)
+    return fitting[0]
 
 
-def _finite(column: Reading, values: Array) -> Array:
+def finite(column: Reading, values: Array) -> Array:
     infinite = np.abs(values) > 1e100
     if infinite.any():
         column.refuse("Infinite values. Replace them with a number, or leave them blank.", infinite)
     return np.where(infinite, np.nan, values)
 
 
-def read_numbers(column: Reading) -> Array:
-    values = _in_plan_unit(column, _without_stand_ins(column, _finite(column, parse(column)[0])))
+def read_numbers(column: Reading) -> tuple[Array, float]:
+    """The values in the plan's unit, and the factor that took them there."""
+    values = without_stand_ins(column, finite(column, parse(column)[0]))
+    if (factor := _unit_factor(column, values)) != 1:
+        values = np.round(values * factor, 12)
     low = column.spec.low if column.spec.low is not None else -np.inf
     low = max(low, 0) if column.spec.transform == "log" else low
     invalid = (values < low) | (values > (np.inf if column.spec.high is None else column.spec.high))
     column.note("Impossible values, outside the valid range, read as missing", invalid)
-    return np.where(invalid, np.nan, values)
-
-
-def read_score(column: Reading) -> tuple[Array, str | None]:
-    """A score as a probability, or as points, with the scale that it turned out to have."""
-    values, percent = parse(column)
-    values, scale = _finite(column, values), column.spec.scale
-    bare = ~percent & ~np.isnan(values)
-    beyond = ((values[bare] > 1) | (values[bare] < 0)).any()
-    if scale is None and (beyond or (percent.any() and values[bare].any())):
-        if beyond:
-            text = f"The score runs from {np.nanmin(values):.3g} to {np.nanmax(values):.3g}."
-            other = {"points": "Points or a marker, to be mapped to risk"}
-        else:
-            text = f"{column.count(percent):,} values have a % sign and {column.count(bare):,} have none."
-            other = {"probability": "Those with no sign are probabilities, from 0 to 1"}
-        options = {"percent": "A percentage, from 0 to 100"} | other
-        scale = column.ask("scale", f"{text} What is its scale?", options)  # type: ignore[assignment]
-        if scale is None:
-            return values, None
-    if scale == "points":
-        return _without_stand_ins(column, values), scale
-    risk = np.where(percent | (scale == "percent"), np.round(values / 100, 15), values)
-    if (impossible := (risk < 0) | (risk > 1)).any():
-        column.refuse(
-            "A risk must lie between 0 and 100%. Correct these, or state another scale.", impossible
-        )
-    if scale == "percent" and bare.any() and not percent.any() and np.nanmax(values) <= 1:
-        options = {"percent": "Percentages: every risk is at most 1%", "probability": "Probabilities"}
-        if column.ask("fractions", "No value is above 1. What are they?", options) == "probability":
-            return values, scale
-    return risk, scale or "probability"
+    return np.where(invalid, np.nan, values), factor

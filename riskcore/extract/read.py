@@ -2,85 +2,65 @@
 
 import csv
 import hashlib
-import json
 import os
+import re
 import zipfile
 import zlib
 from pathlib import Path
 from typing import TypeAlias
+from xml.etree.ElementTree import ParseError
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet
 from python_calamine import CalamineError
 
-from riskcore.extract.cells import Cells, Extract, Sheet
+from riskcore.extract.cells import Extract
 from riskcore.extract.delimited import read_delimited
+from riskcore.extract.packed import unpacked
+from riskcore.extract.statistical import read_statistical, statistical_format
+from riskcore.extract.typed import PARQUET, read_frame, read_parquet
 from riskcore.extract.workbook import OLE, ZIP, read_workbook
 from riskcore.spec import limits
-from riskcore.spec.problems import InputError, Problem
+from riskcore.spec.problems import InputError
 
 Readable: TypeAlias = Extract | pd.DataFrame | str | Path | bytes
 _DAMAGE = (
-    CalamineError, zipfile.BadZipFile, zlib.error, csv.Error, pa.ArrowException,
+    CalamineError, zipfile.BadZipFile, zlib.error, csv.Error, pa.ArrowException, ParseError,
     EOFError, OSError, OverflowError, ValueError, RuntimeError,
 )  # fmt: skip
+_MARKUP = rb"(?i)[^\w<]*(<(!doctype|!--|\?xml|html|head|body|meta|style|div|table)|mime-version:)"
 
 
-def sheet_from_table(table: pa.Table) -> Sheet:
-    """A typed table, as the text that a CSV of it would hold."""
-    columns = {}
-    for name, column in zip(table.column_names, table.columns, strict=True):
-        if name in columns:
-            raise InputError(Problem("2 columns have this name. Rename or delete all but one.", name))
-        if not (pa.types.is_nested(column.type) or isinstance(column.type, pa.BaseExtensionType)):
-            texts = pc.cast(column, pa.string()).fill_null("").combine_chunks().dictionary_encode()
-            columns[name] = Cells.of(texts.dictionary, texts.indices.to_numpy())
-    if not len(table):
-        raise InputError("The file has a header and no rows. Export it again with its data.")
-    return Sheet(columns, np.arange(2, len(table) + 2, dtype=np.int32), [])
-
-
-def _read_parquet(content: bytes) -> Sheet:
-    file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
-    limits.check_table(file.metadata.num_rows, file.metadata.num_columns)
-    table = file.read()
-    table.validate(full=True)
-    return sheet_from_table(table)
-
-
-def _arrow(column: pd.Series) -> pa.Array:
-    """Numbers, booleans and times keep their types. All else, mixed columns included, is read as its text."""
-    typed = column.dtype.kind in "biufM" and not isinstance(column.dtype, pd.SparseDtype)
-    return pa.array(column if typed else column.astype(object).astype("string"), from_pandas=True)
-
-
-def _read_frame(frame: pd.DataFrame, name: str) -> Extract:
-    """A frame has no bytes, so the digest is of its names and cells."""
-    limits.check_table(*frame.shape)
-    named_index = [level for level in frame.index.names if level is not None and level not in frame.columns]
-    frame = frame.reset_index(named_index) if named_index else frame
-    names = [" ".join(str(column).split()) for column in frame.columns]
-    sheet = sheet_from_table(pa.table([_arrow(column) for _, column in frame.items()], names))
-    digest = hashlib.sha256()
-    for header, cells in sheet.columns.items():
-        digest.update(
-            json.dumps([header, cells.texts.to_pylist()]).encode() + cells.codes.astype("<u4").tobytes()
+def _from_bytes(content: bytes, name: str) -> Extract:
+    """The format is told from the first bytes, because a file's name often misleads."""
+    digest, content = hashlib.sha256(content).hexdigest(), unpacked(content)
+    if not content or content.isspace():
+        raise InputError("The file is empty. Export it again with its data.")
+    if content.startswith((ZIP, OLE)):
+        return Extract(name, digest, *read_workbook(content))
+    if content.startswith(PARQUET):
+        sheet = read_parquet(content)
+    elif form := statistical_format(content):
+        sheet = read_statistical(content, form)
+    elif re.match(_MARKUP, content[:1000].replace(b"\0", b"")):
+        raise InputError(
+            "This is a web page or an XML file, whatever its name says. "
+            "Open it in a spreadsheet, and save it as an Excel workbook (.xlsx) or CSV."
         )
-    return Extract(name, digest.hexdigest(), {"": sheet})
+    else:
+        sheet = read_delimited(content)
+    return Extract(name, digest, {"": sheet})
 
 
 def read_extract(source: Readable, name: str = "extract") -> Extract:
-    """Read a DataFrame, or a workbook, delimited text or Parquet file from its path or its bytes.
+    """Read a DataFrame, or from its path or its bytes a workbook, text, Parquet, Stata, SPSS or SAS file.
 
     Returns the cells as text, not yet interpreted. An Extract is returned as it is.
     """
     if isinstance(source, Extract):
         return source
     if isinstance(source, pd.DataFrame):
-        return _read_frame(source, name)
+        return read_frame(source, name)
     if not isinstance(source, str | os.PathLike | bytes):
         raise InputError(
             f"Cannot read a {type(source).__name__}. Give a pandas DataFrame, a path or a file's bytes."
@@ -91,14 +71,7 @@ def read_extract(source: Readable, name: str = "extract") -> Extract:
             limits.check_file(path.stat().st_size)
             source, name = path.read_bytes(), path.name
         limits.check_file(len(source))
-        if not source or source.isspace():
-            raise InputError("The file is empty. Export it again with its data.")
-        digest = hashlib.sha256(source).hexdigest()
-        if source.startswith((ZIP, OLE)):
-            return Extract(name, digest, *read_workbook(source))
-        return Extract(
-            name, digest, {"": (_read_parquet if source[:4] == b"PAR1" else read_delimited)(source)}
-        )
+        return _from_bytes(source, name)
     except InputError:
         raise
     except MemoryError:

@@ -10,23 +10,45 @@ def _words(text: str) -> frozenset[str]:
 
 YES = _words("1|y|yes|t|true|checked|positive|pos|present|ja|oui|wahr|vrai|si|sí|✓|✔")
 NO = _words("0|n|no|f|false|unchecked|negative|neg|absent|nein|non|falsch|faux")
+# Outcomes that are no event, whatever the event is called.
+NO_EVENT = _words("alive|survived|well|good|recovered|discharged|home|normal|benign|no event|low")
+GRADES = _words("minimal|minor|mild|moderate")
+# Words that have one order, from the lowest risk to the highest.
+LADDERS = [
+    [_words(step) for step in ladder.split(", ")]
+    for ladder in (
+        "none|no, very low|minimal, low|mild|minor, intermediate|medium|moderate, high|severe|major, "
+        "very high|very severe|critical",
+        "green, yellow, amber|orange, red",
+    )
+]
 SYNONYMS = {
     "male": _words("m|male|man|männlich|homme|masculin"),
     "female": _words("f|female|woman|w|weiblich|femme|féminin"),
 }
 
 # Missing in any column. Excel's errors are matched by their shape, which every language shares.
-BLANK = (
-    r"|null|\(null\)|<null>|\\n|<na>|na|n/a|n\.a\.|nan|nat|\?+|\.+|[-–—]+|\(blank\)|\*+"
+EMPTY = (
+    r"|null|\(null\)|<null>|\\n|<na>|na|n/a|n\.a\.|nan|nat|\?+|\.+|\(blank\)|\*+"
     r"|\*(unspecified|unknown|deleted|not applicable)|err:\d+|#+|#[¡¿]?\pL[\pL/._]*(/0)?[!?]?"
 )
-# Missing where a number, a yes or no, an id or a date belongs; in a category these are levels.
-NO_RESULT = BLANK + (
-    r"|none|nil|unknown|unk|missing|unspecified|nd|n/d|nk|n/k|not (done|run|recorded|known|available|measured"
-    r"|tested|applicable)|ha?emoly[sz](ed|is)|qns|tnp|clotted|cancell?ed|pending|insufficient( sample)?"
-    r"|see (note|comment)s?|refused|declined"
+DASH = r"[-–—]+"
+BLANK = f"{EMPTY}|{DASH}"
+NONE = "none|nil"
+NOT_KNOWN = r"unknown|unk|missing|unspecified|nk|n/k|not (recorded|known|available)"
+UNRECORDED = f"{EMPTY}|{NOT_KNOWN}"
+NOT_FOLLOWED = (
+    r".*(lost|ltfu?|withdr|transfer|unknown|not known|unable|untrace|contact|moved|emigrat|follow.?up|tbc).*"
 )
-TOTAL = r"((grand|overall|sub|[^\d]+ )[ -]?)?totals?( [^\d]*)?:?|sum|summe|gesamt|average|mean|count|σ"
+# Missing where a number, a yes or no, an id or a date belongs; in a category these are levels.
+NO_RESULT = (
+    rf"{BLANK}|{NONE}|{NOT_KNOWN}|nd|n/d|not (done|run|measured|tested|applicable)|ha?emoly[sz](ed|is)|qns"
+    r"|tnp|clotted|cancell?ed|pending|insufficient( sample)?|see (note|comment)s?|refused|declined"
+)
+NUMERIC = r"[-+<>≤≥=]*[\d\s.,:/%-]*\d[\d\s.,:/%-]*"
+BARE_TOTAL = r"((grand|overall|sub|[^\d]+ )[ -]?)?totals?:?|sum|summe|gesamt|average|mean|count|σ"
+TOTAL = rf"{BARE_TOTAL}|((grand|overall|sub|[^\d]+ )[ -]?)?totals? [^\d]*"
+SYNTHETIC_ID = r"SYN[12]\d{7}"
 RULE = r"[-=_+─ ]{2,}"
 INFINITE = r"[-+]?(inf|infinity|∞)"
 SYSTOLIC = r"systol|sbp|sys.?bp|bp.?sys|\bsys\b"

@@ -5,12 +5,16 @@ from typing import Any
 
 from riskcore.extract.cells import Cells, Sheet, matches
 from riskcore.extract.labels import choices, infer_kind
+from riskcore.extract.reading import FEWEST_SHARING
 from riskcore.extract.spellings import NO_RESULT, is_id_name
 from riskcore.spec import limits
 
 _OUTCOME = r"outcome|event|death|died|dead|mort|readmi|sepsis|cancer|chd|mace|day30|target|label"
 _SCORE = r"risk|score|prob|pred"
 _DATE = r"\d{1,4}[-/. ](\d{1,2}|\pL{3,9})[-/. ]\d{2,4}([ T].*)?"
+_SITE = r"^(site|hospital|cent(re|er))([\W_]?(name|code))?$"
+_PERSONAL = r"(^|[\W_])dob($|[\W_])|birth.?da|date.?of.?birth|post.?code|zip|address|phone|e.?mail"
+_LONG_NUMBER = r"\+?[\d -]{6,}"
 SUGGESTED_PREDICTORS = 20
 
 
@@ -22,6 +26,19 @@ def _is_probability(cells: Cells) -> bool:
     return len(cells.texts) > 5 and bool(
         matches(cells.texts[:500], rf"[01]?[.,]\d+|[01]|.*%|.*e-\d+|{NO_RESULT}").all()
     )
+
+
+def is_personal(name: str, cells: Cells) -> bool:
+    """Whether a column may be an identifier or free text, and not a measurement, a category or a date."""
+    if is_id_name(name) or re.search(_PERSONAL, name, re.IGNORECASE):
+        return True
+    some = cells.texts[:500].filter(~matches(cells.texts[:500], NO_RESULT))
+    if not len(some) or _is_date(cells):
+        return False
+    shared = (cells.counts >= FEWEST_SHARING)[cells.codes[cells.filled]]
+    if len(some) <= limits.LEVELS and shared.mean() >= 0.9:
+        return False
+    return infer_kind(cells) != "number" or bool(matches(some, _LONG_NUMBER).mean() > 0.5)
 
 
 def suggest(sheet: Sheet) -> dict[str, Any]:
@@ -39,18 +56,22 @@ def suggest(sheet: Sheet) -> dict[str, Any]:
         (n for n in named("^(admitted|referred|screened|treated)$", few_valued) if n != outcome), None
     )
     rest = [name for name in columns if name not in (outcome, practice, *dates) and not is_id_name(name)]
+    site = next((name for name in named(_SITE, rest) if 1 < len(columns[name].texts) <= limits.LEVELS), None)
+    rest = [name for name in rest if name != site]
     scores = [name for name in named(_SCORE, rest) if _is_probability(columns[name])]
     predictors = [
         name
         for name in rest
         if name not in named(_OUTCOME, rest)
-        and (infer_kind(columns[name]) == "number" or 1 < len(columns[name].texts) <= limits.LEVELS)
+        and len(columns[name].texts) > 1
+        and not is_personal(name, columns[name])
     ]
     return {
         "outcome": outcome,
         "id": identifier,
         "date": next(iter(dates), None),
         "practice": practice,
+        "site": site,
         "scores": scores,
         "predictors": [] if scores else predictors[:SUGGESTED_PREDICTORS],
     }

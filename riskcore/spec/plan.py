@@ -1,6 +1,7 @@
 """The Plan: every choice that an analysis makes, as plain data."""
 
 import datetime
+import math
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, model_validator
@@ -11,7 +12,10 @@ Kind = Literal["number", "yes_no", "category"]
 
 
 class Column(Data):
-    """How one column is read and used."""
+    """How one column is read and used.
+
+    condition_factor: what takes a condition's numbers into the cohort's units, once a file has settled it.
+    """
 
     label: str = ""
     kind: Kind | None = None
@@ -29,6 +33,7 @@ class Column(Data):
     no: tuple[str, ...] = ()
     scale: Literal["probability", "percent", "points"] | None = None
     recalibrate: Literal["none", "level", "level and slope"] = "none"
+    condition_factor: float | None = Field(default=None, gt=0)
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -40,12 +45,16 @@ class Column(Data):
 
 
 class Condition(Data):
-    """Rows whose value is one of `values`, or lies within the bounds. With neither: a yes."""
+    """Rows whose value is one of `values`, or lies within the bounds. With neither: a yes.
+
+    Bounds are in the units that the file shows. With `either`, meeting one of them is enough.
+    """
 
     column: str
     values: tuple[str, ...] = ()
     at_least: float | None = None
     at_most: float | None = None
+    either: bool = False
 
 
 class Split(Data):
@@ -100,6 +109,7 @@ class Plan(Data):
     id: str | None = None
     date: str | None = None
     practice: str | None = None
+    site: str | None = None
     subgroups: tuple[str, ...] = ()
     decoys: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
@@ -122,6 +132,14 @@ class Plan(Data):
             return {"split": {"method": "patient"}, **fields, "version": 2}
         return fields
 
+    @model_validator(mode="before")
+    @classmethod
+    def _site_is_a_subgroup(cls, fields: Any) -> Any:
+        if isinstance(fields, dict) and isinstance(groups := fields.get("subgroups", ()), list | tuple):
+            site = fields.get("site")
+            return fields | {"subgroups": [*groups, site]} if site and site not in groups else fields
+        return fields
+
     @model_validator(mode="after")
     def _roles_are_distinct(self) -> Self:
         if not self.predictors and not self.scores:
@@ -136,6 +154,8 @@ class Plan(Data):
         for name in filter(None, selecting):
             if name in (self.outcome, self.id, self.date):
                 raise ValueError(f"“{name}” is the outcome, id or date, so it cannot also select rows")
+        if self.site and self.site in (*self.scores, self.practice):
+            raise ValueError(f"“{self.site}” is the site, so it cannot also be a score or what was done")
         if self.evaluate not in (None, *self.scores):
             raise ValueError("`evaluate` must name one of the scores")
         return self
@@ -155,10 +175,50 @@ class Plan(Data):
         """The score that is model A, or None if the fitted model is."""
         return self.evaluate or (None if self.predictors else self.scores[0])
 
+    def may_lack(self, name: str) -> bool:
+        """Whether a file can be analysed without this column. It never can without what is modelled."""
+        return name in self.optional and name not in (self.outcome, *self.predictors, *self.scores)
+
+    def is_score(self, name: str) -> bool:
+        """Whether a column is read as a score. One that only a condition still uses keeps its scale."""
+        selects = name not in self.predictors and any(each.column == name for each in self.conditions)
+        return name in self.scores or (selects and self.column(name).scale is not None)
+
+    def _is_percent(self, name: str) -> bool:
+        spec = self.column(name)
+        return spec.scale == "percent" and spec.condition_factor is None and name not in self.predictors
+
+    def in_cohort_units(self, name: str, number: float) -> float:
+        """A condition's number, which is in the units that the file shows, as the cohort holds it."""
+        factor = 0.01 if self._is_percent(name) else self.column(name).condition_factor or 1
+        return number if factor == 1 else float(f"{number * factor:.14g}")
+
+    def bounds(self, condition: Condition) -> tuple[float, float]:
+        """`at_least` and `at_most` in the cohort's units. An absent one is infinite."""
+        low = -math.inf if condition.at_least is None else condition.at_least
+        high = math.inf if condition.at_most is None else condition.at_most
+        return self.in_cohort_units(condition.column, low), self.in_cohort_units(condition.column, high)
+
+    def why_never_met(self, condition: Condition) -> str:
+        """A message if no valid value can meet the condition, or every one does by mistake; or else ""."""
+        spec, (low, high) = self.column(condition.column), self.bounds(condition)
+        stated = f"“{self.describe(condition)}”"
+        if condition.either and math.isfinite(low) and math.isfinite(high):
+            return f"Every value meets {stated}. Swap the two numbers." if low <= high else ""
+        if low > high:
+            return f"No value can meet {stated}. Swap the two numbers, or choose either end."
+        is_risk = self.is_score(condition.column) and spec.scale in ("probability", "percent")
+        least, most = (0, 1) if is_risk or spec.kind == "yes_no" else (spec.low, spec.high)
+        if (most is not None and low > most) or (least is not None and high < least):
+            return f"No value can meet {stated}, which is out of range. Use the units that the file shows."
+        return ""
+
     def describe(self, condition: Condition) -> str:
+        sign = "%" if self._is_percent(condition.column) else ""
+        bounds = [("at or above", condition.at_least), ("at or below", condition.at_most)]
+        ends = [f"{words} {number:g}{sign}" for words, number in bounds if number is not None]
         parts = [f"is {' or '.join(condition.values)}"] if condition.values else []
-        parts += [f"at or above {condition.at_least:g}"] if condition.at_least is not None else []
-        parts += [f"at or below {condition.at_most:g}"] if condition.at_most is not None else []
+        parts += [(" or " if condition.either else " and ").join(ends)] if ends else []
         return f"{self.label(condition.column)} {' and '.join(parts)}".strip()
 
     def column(self, name: str) -> Column:
@@ -172,9 +232,19 @@ class Plan(Data):
 
     def without(self, absent: set[str]) -> Self:
         """The plan for a file that lacks some optional columns."""
-        single = {role: None for role in ("id", "date", "practice") if getattr(self, role) in absent}
+        single = {role: None for role in ("id", "date", "practice", "site") if getattr(self, role) in absent}
+        if self.date in absent:
+            single |= {"after": None, "extracted_on": None}
         return self.but(
             **single,
             decoys=[name for name in self.decoys if name not in absent],
             subgroups=[name for name in self.subgroups if name not in absent],
         )
+
+    def settled_as(self, used: "Plan") -> Self:
+        """With what an analysis settled and the next file must be held to: `used` is that analysis's plan."""
+        plan = self.but(split=used.split, answers=used.answers)
+        for name, spec in used.columns.items():
+            kept = {"no": spec.no, "levels": spec.levels, "condition_factor": spec.condition_factor}
+            plan = plan.with_column(name, **kept) if any(kept.values()) else plan
+        return plan

@@ -25,6 +25,17 @@ def _auc_alone(column: pd.Series, outcome: pd.Series) -> float:
     return auc(Sample(outcome.to_numpy(), score)).estimate
 
 
+def screen_outcome(cohort: pd.DataFrame, plan: Plan) -> None:
+    """With one outcome only there is nothing to tell apart, and the cause is nearly always the export."""
+    events = int(cohort[plan.outcome].sum())
+    if events in (0, len(cohort)):
+        text = (
+            f"It has one outcome only: {'all' if events else 'none'} of the {len(cohort):,} rows that can be "
+            "analysed had the event. Check which value means the event, and which rows were exported."
+        )
+        raise InputError(Problem(text, plan.outcome))
+
+
 def screen_predictors(cohort: pd.DataFrame, plan: Plan) -> None:
     """Stop at a predictor that nearly is the outcome: it was probably recorded after it."""
     some, remarks = cohort.iloc[:: len(cohort) // ROWS_SCREENED + 1], Remarks(plan.answers)

@@ -152,15 +152,15 @@ def test_missing_numbers_are_counted_by_spelling(spelling):
 
 
 def test_a_workbooks_error_cell_is_missing():
-    assert notes(column_cohort([1, 2, 3, "#N/A"], write=as_xlsx)) == {"“#N/A”, read as missing": 1}
+    assert notes(column_cohort([1.5, 2, 3, "#N/A"], write=as_xlsx)) == {"“#N/A”, read as missing": 1}
 
 
 def test_none_and_unknown_are_levels():
-    assert column(["None", "Unknown", "Mild", "NULL"]) == ["None", "Unknown", "Mild", None]
+    assert column(["None", "Unknown", "Mild", "NULL"] * 8) == ["None", "Unknown", "Mild", None] * 8
 
 
 def test_one_level_however_its_accent_is_stored():
-    assert column(["Café", "Cafe\u0301", "Ward"]) == ["Café", "Café", "Ward"]
+    assert column(["Café", "Cafe\u0301", "Ward"] * 8) == ["Café", "Café", "Ward"] * 8
 
 
 @pytest.mark.parametrize("cell", ["*12.5", "approx 5", "5-10", "1.2.3", "6 months", "3/7"])
@@ -220,7 +220,7 @@ def test_pressures_and_units_in_cells():
     "cells", [["1a", "1b", "2a", "2b"], ["1 Mild", "2 Moderate", "3 Severe"], ["18-44", "45-54", "55-64"]]
 )
 def test_labels_that_start_with_a_digit_are_levels(cells):
-    assert column(cells) == cells
+    assert column(cells * 8) == cells * 8
 
 
 @pytest.mark.parametrize("write", [as_csv, as_xlsx])

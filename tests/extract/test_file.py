@@ -65,9 +65,9 @@ def test_separators_and_line_ends(delimiter, end, declared):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
-@pytest.mark.parametrize("plain_rows", [5, 30_000])
+@pytest.mark.parametrize("plain_rows", [8, 30_000])
 def test_encodings(encoding, plain_rows):
-    cells = ["North"] * plain_rows + ["Süd", "Hôpital – été"]
+    cells = ["North"] * plain_rows + ["Süd", "Hôpital – été"] * 8
     assert column(cells, write=functools.partial(as_csv, encoding=encoding)) == cells
 
 
@@ -165,7 +165,8 @@ def test_two_sheets_that_fit_are_a_choice():
 
 def test_a_faulty_main_sheet_is_not_replaced_by_a_small_one():
     content = saved(workbook(All=[[*row, row[1]] for row in ROWS], Excluded=ROWS[:9]).save)
-    assert "Sheet “All”. Column “age”: 2 columns have this name" in str(refusal(cohort_of, content))
+    assert question(cohort_of, content).key == "sheet"
+    assert "Column “age”: 2 columns have this name" in str(refusal(cohort_of, content, answers={"sheet": "All"}))
 
 
 def test_headers_in_another_case_order_and_spacing():

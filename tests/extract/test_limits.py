@@ -47,8 +47,8 @@ def test_a_table_at_the_limit_is_read(form, monkeypatch):
 
 
 def test_levels():
-    assert len(set(column([f"ward {at % 50}" for at in range(300)]))) == 50
-    assert "at most 50" in str(refusal(column, [f"ward {at % 51}" for at in range(300)]))
+    assert len(set(column([f"ward {at % 50}" for at in range(400)]))) == 50
+    assert "at most 50" in str(refusal(column, [f"ward {at % 51}" for at in range(408)]))
 
 
 @pytest.mark.parametrize(

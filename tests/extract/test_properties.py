@@ -119,7 +119,7 @@ def test_sorting_the_rows_changes_no_figure(rows, plan):
 def test_rows_read_are_those_analysed_plus_each_exclusion(edits, copies):
     rows = [list(row) for row in SMALL]
     for row, at, cell in edits:
-        rows[row][at] = "" if at == 12 else cell
+        rows[row][at] = "" if at in (0, 12) else cell
     plan = CHEST_PAIN.but(include=[{"column": "age", "at_least": 40}], extracted_on="2026-01-05")
     cohort = cohort_of([*rows, *rows[1 : copies + 1]], plan)
     ledger = cohort.ledger

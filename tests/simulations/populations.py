@@ -7,7 +7,7 @@ from scipy.special import expit
 from riskcore import CHEST_PAIN
 from riskcore.demo import demo_table, true_log_odds
 from riskcore.extract.cells import Extract
-from riskcore.extract.read import sheet_from_table
+from riskcore.extract.typed import sheet_from_table
 from tests.synthetic import draw_outcomes
 
 FITTED = CHEST_PAIN.but(date=None, practice=None, decoys=[], subgroups=["site"])

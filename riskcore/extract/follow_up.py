@@ -1,0 +1,66 @@
+"""Which rows are too recent for their outcome to be known."""
+
+import datetime
+
+import numpy as np
+import pandas as pd
+from scipy.special import bdtr
+
+from riskcore.extract.cells import Array, Note
+from riskcore.extract.dates import in_words
+from riskcore.extract.reading import Remarks
+from riskcore.spec.plan import Plan
+from riskcore.spec.problems import Problem
+
+CHANCE = 0.01
+# In a very large file a season moves the rate beyond chance. Unfinished follow-up moves it much further.
+SHORT_OF_EXPECTED = 0.8
+
+
+def _since(dates: pd.Series, taken: datetime.date, days: int) -> Array:
+    return (dates > np.datetime64(taken) - np.timedelta64(days, "D")).to_numpy()
+
+
+def _is_unfinished(dates: pd.Series, event: Array, plan: Plan, remarks: Remarks) -> bool:
+    """Asked only when the last days hold fewer events than chance allows."""
+    last, days = dates.max().date(), plan.follow_up_days
+    recent = _since(dates, last, days)
+    found, total = int(event[recent].sum()), int(event.sum())
+    if recent.all():
+        return False
+    expected = recent.sum() * event[~recent].mean()
+    if found >= SHORT_OF_EXPECTED * expected or bdtr(found, total, recent.mean()) >= CHANCE:
+        return False
+    text = (
+        f"The last {days} days, to {in_words(last)}, hold {found:,} events where about {expected:,.0f} would "
+        "be expected. Was their follow-up finished? If you know the date of the extract, give that instead."
+    )
+    options = {"exclude": f"No: leave out the last {days} days", "keep": "Yes: keep them"}
+    question = Problem(text, str(plan.date), key=f"{plan.date}:follow-up({last})", options=options)
+    return remarks.ask(question, signed="keep") == "exclude"
+
+
+def too_recent(rows: pd.DataFrame, kept: Array, plan: Plan, remarks: Remarks) -> list[tuple[str, Array]]:
+    """The ledger's reason and the rows, if any are left out. Whatever is assumed is noted."""
+    days = plan.follow_up_days
+    if not days:
+        return []
+    if plan.date is None or rows[plan.date].isna().all():
+        remarks.notes.append(Note("", f"No dates, so {days} days of follow-up are assumed for every row"))
+        return []
+    dates = rows[plan.date]
+    last = dates.max().date()
+    if plan.extracted_on is None:
+        known = kept & (dates.notna() & rows[plan.outcome].notna()).to_numpy()
+        event = rows[plan.outcome].to_numpy()[known] == 1
+        if not (known.any() and _is_unfinished(dates[known], event, plan, remarks)):
+            text = f"No date of the extract, so {days} days of follow-up are assumed for every row"
+            remarks.notes.append(Note("", text))
+            return []
+    if plan.extracted_on is None or plan.extracted_on < last:
+        # No file is older than its last row, so a date kept from an earlier extract moves forward.
+        remarks.notes.append(
+            Note("", f"The date of the extract is taken to be its last row's, {in_words(last)}")
+        )
+    taken = max(plan.extracted_on or last, last)
+    return [(f"Too recent for {days} days of follow-up by {in_words(taken)}", _since(dates, taken, days))]

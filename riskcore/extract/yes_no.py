@@ -1,0 +1,155 @@
+"""Turn the distinct texts of a column into yes or no. In an outcome, this decides who counts as an event."""
+
+import numpy as np
+
+from riskcore.extract import spellings
+from riskcore.extract.cells import Array
+from riskcore.extract.labels import among, choices, keys_of
+from riskcore.extract.reading import QUOTED, Reading, quotable, shareable
+from riskcore.extract.spellings import GRADES, NO, NO_EVENT, YES, label_key
+from riskcore.spec import limits
+from riskcore.spec.plan import Column
+
+USUAL = "usual"
+
+
+def answered_events(name: str, answers: dict[str, str]) -> set[str]:
+    """The values of a column that were answered to mean yes."""
+    listed = [answer for key, answer in answers.items() if key.startswith(f"{name}:yes(")]
+    return {value for answer in listed for value in answer.split("|")} - {USUAL}
+
+
+def _same_meaning(words: tuple[str, ...]) -> set[str]:
+    """`Yes` stands for `Y` and `1` too. An `F` may be for fatal, and so stands for itself."""
+    keys = {label_key(word) for word in words}
+    return keys.union(*(group for group in (YES, NO) if keys & group - {"t", "f"}))
+
+
+def _none_as_a_grade(column: Reading, keys: Array, rest: Array) -> Array:
+    """`None` is a result beside `Minor`, or alone. Beside `Alive` it may be an export's word for a gap."""
+    none = column.matching(spellings.NONE) & rest
+    others = rest & ~column.matching(spellings.NO_RESULT)
+    return none & bool(among(keys, GRADES)[others].all() and not column.remarks.as_signed)
+
+
+def _may_be_no(column: Reading, rest: Array) -> Array:
+    return rest & ~column.matching(f"{spellings.NO_RESULT}|{spellings.NOT_FOLLOWED}")
+
+
+def _plainly_no(column: Reading, keys: Array, yes: Array, rest: Array) -> Array:
+    """Once the event is named: the commonest other value, words for no event, and the steps of a scale."""
+    if column.remarks.as_signed:
+        return rest
+    possible = _may_be_no(column, rest) & ~among(keys, spellings.UNKNOWN_CODES)
+    rows = {key: column.count(keys == key) for key in sorted(set(keys[possible]))}
+    plain = set(sorted(rows, key=rows.__getitem__)[-1:]) | NO_EVENT | GRADES | NO
+    steps = sorted({int(key) for key in keys[possible | yes] if key.isdecimal()})
+    if steps and steps[-1] - steps[0] == len(steps) - 1:
+        plain |= set(map(str, steps))
+    return (possible & among(keys, plain)) | _none_as_a_grade(column, keys, rest)
+
+
+def _settle(column: Reading, keys: Array, yes: Array, no: Array, unsettled: Array) -> tuple[Array, Array]:
+    """Ask what each remaining value means. Those too rare to be shown are asked about together."""
+    yes, no, unsettled = yes.copy(), no.copy(), unsettled.copy()
+    options = {"yes": "Yes", "no": "No", "missing": "Not known"}
+    if column.is_outcome:
+        options = {"yes": "The event", "no": "No event", "missing": "Not known: leave these rows out"}
+    values = sorted(set(keys[unsettled]))
+    is_worded = column.is_outcome or column.spec.yes
+    for key in values if is_worded and len(values) <= QUOTED and not column.remarks.as_signed else []:
+        spelled = keys == key
+        text, count = column.cells.texts[int(spelled.argmax())].as_py(), column.count(spelled)
+        if count < 3 or not quotable(text, count):
+            continue
+        topic = f"value({key.replace('=', '')})"
+        answer = column.ask(topic, f"{count:,} rows hold “{text}”. What does it mean?", options, spelled)
+        yes |= spelled & (answer == "yes")
+        no |= spelled & (answer == "no")
+        unsettled &= ~spelled
+        column.note_each("confirmed as missing", spelled & (answer == "missing"))
+    other = {"no": "Count them as no"} if column.spec.yes else {}
+    no |= unsettled & (column.unreadable(unsettled, "yes or no", other) == "no")
+    return yes, no
+
+
+def _stated(column: Reading, keys: Array, missing: Array) -> tuple[Array, Array, Array]:
+    """Yes, no and unsettled, by the values that the Plan names."""
+    spec = column.spec
+    stated_no = among(keys, set(map(label_key, spec.no)))
+    yes = among(keys, set(map(label_key, spec.yes))) | (among(keys, _same_meaning(spec.yes)) & ~stated_no)
+    rest = ~yes & ~missing
+    if spec.no:
+        no = ~yes & among(keys, _same_meaning(spec.no))
+    elif yes.any():
+        no = _plainly_no(column, keys, yes, rest)
+    else:
+        column.refuse(f"No cell holds “{', '.join(spec.yes)}”{column.quote(rest)}. Name another value.")
+        return yes, rest, yes
+    return yes, no, rest & ~no
+
+
+def _spelled(column: Reading, keys: Array, missing: Array) -> tuple[Array, Array, Array]:
+    """Yes, no and unsettled, by the usual spellings or, where the column holds other codes, by asking."""
+    yes, no, no_result = among(keys, YES), among(keys, NO), column.matching(spellings.NO_RESULT)
+    other = ~(yes | no | (no_result if yes.any() or no.any() else missing))
+    both, options = yes.any() and no.any(), choices(column.cells)
+    if not (other.any() and options) or (both and not column.matching(r"-?\d+(\.0)?")[other].all()):
+        return yes, no, other
+    usual = {USUAL: "The usual yes and no; the other values are missing"} if both else {}
+    results = set(keys[~no_result])
+    topic = f"yes({'/'.join(key for key in options if key in results).replace('=', '')})"
+    text = f"Which values mean {'the event' if column.is_outcome else 'yes'}?"
+    answer = column.ask(topic, text, options | usual, several=True)
+    if answer is None:
+        return yes, ~yes, np.zeros(len(yes), bool)
+    offered = among(keys, set(options))
+    if USUAL in answer.split("|"):
+        column.note_each("read as missing", other & offered)
+        return yes, no, other & ~offered
+    yes = among(keys, set(answer.split("|")))
+    rest = ~yes & ~missing
+    # A value too rare to be shown was never offered, so it cannot be taken for a no.
+    no = offered & (rest if column.remarks.as_signed else _may_be_no(column, rest))
+    no |= _none_as_a_grade(column, keys, rest)
+    return yes, no, rest & ~no
+
+
+def _blanks_that_mean_no(column: Reading, blank: Array, yes: Array) -> Array:
+    counts = f"yes ({column.count(yes):,}) and blank ({column.count(blank):,})"
+    options = {"no": "Blank means no", "missing": "Blank means not known"}
+    text = f"It holds only {counts}{column.quote(blank & ~column.matching(''))}. Does blank mean no?"
+    if column.ask("blank", text, options, signed="missing") != "no":
+        return np.zeros(len(blank), bool)
+    column.note("Blank, read as no", blank)
+    return blank
+
+
+def read_yes_no(column: Reading) -> tuple[Array, Column]:
+    """1, 0 or NaN; and the column's spec with the values that meant no, so that a new one is noticed."""
+    spec, distinct = column.spec, len(column.cells.texts)
+    if distinct > 4 * limits.LEVELS:
+        column.refuse(
+            f"It has {distinct:,} different values, and should hold yes or no. Choose another column."
+        )
+        return np.full(distinct, np.nan), spec
+    keys, no_result = keys_of(column.cells), column.matching(spellings.NO_RESULT)
+    # `None`, `-` and `Declined` can be answers. Only what says that nothing is known cannot.
+    missing = no_result if column.remarks.as_signed else column.matching(spellings.UNRECORDED)
+    if (among(keys, YES).any() and among(keys, NO).any()) and not spec.no:
+        missing = no_result
+    yes, no, unsettled = (_stated if spec.yes else _spelled)(column, keys, missing)
+    if spec.yes and not spec.no and not column.remarks.as_signed:
+        known = NO_EVENT | GRADES | NO | {"none", "nil"}
+        named = {key for key in keys[no] if key in known or shareable(key, column.count(keys == key))}
+        spec = spec.but(no=sorted(named) if named == set(keys[no]) else ())
+    asked = len(column.remarks.problems)
+    yes, no = _settle(column, keys, yes, no, unsettled)
+    column.note_each("read as yes", yes & (bool(spec.yes) | ~among(keys, YES)))
+    column.note_each("read as no", no & (bool(spec.yes) | ~among(keys, NO)))
+    gaps = no_result & ~yes & ~no & ~unsettled
+    blank = gaps & column.matching(f"{spellings.BLANK}|{spellings.NONE}")
+    if blank.any() and yes.any() and not no.any() and len(column.remarks.problems) == asked:
+        no = _blanks_that_mean_no(column, blank, yes)
+    column.note_missing(gaps & ~no)
+    return np.where(yes, 1.0, np.where(no, 0.0, np.nan)), spec
