@@ -147,6 +147,15 @@ class Record(Data):
         return to_json({"reference": self.reference} | self.model_dump(mode="json"), indent=2).decode()
 
     @property
+    def plan_as_signed(self) -> Plan:
+        """The plan to apply. Format 1 compared a condition on a percent score with the score over 100."""
+        plan = self.plan
+        for name in {each.column for each in plan.conditions} if self.version == 1 else ():
+            if name in plan.scores and plan.column(name).scale == "percent":
+                plan = plan.with_column(name, condition_factor=1)
+        return plan
+
+    @property
     def reference(self) -> str:
         """A short name that changes when anything that was signed does."""
         # Defaults are left out, so that a field added in a later version renames no record.

@@ -19,7 +19,7 @@ from riskcore.spec.problems import InputError
 from riskcore.study.fit import fit, fit_with_folds, recalibrate
 from riskcore.study.memo import Memo
 from riskcore.study.predict import predict, predict_unseen
-from riskcore.study.screen import screen_predictors, screen_reversal
+from riskcore.study.screen import screen_outcome, screen_predictors, screen_reversal
 from riskcore.study.split import fits_on, fold_of_each_row, held_out, settled
 
 Progress = Callable[[float, str], object]
@@ -97,19 +97,23 @@ def analyse(
     *,
     model: Model | None = None,
     frozen: bool = True,
+    as_signed: bool = False,
     progress: Progress = quiet,
 ) -> Analysis:
     """Read a DataFrame or a file by a plan, then clean, split and fit.
 
     A given `model` is model A as it stands. It is `frozen` if it comes from another file, and then no
-    other model is learned. Raises an InputError with every problem and open question.
+    other model is learned. `as_signed` restores a format 1 record from its own file. Raises an InputError
+    with every problem and open question.
     """
     if not isinstance(extract, Extract):
         progress(0.05, "Reading the file")
         extract = read_extract(extract)
     try:
         progress(0.45, "Checking every row")
-        cohort, plan, ledger = clean(extract, plan)
+        cohort, plan, ledger = clean(extract, plan, model, as_signed=as_signed)
+        if not as_signed:
+            screen_outcome(cohort, plan)
         plan = plan.but(split=settled(plan.split, len(cohort)))
         models = {} if model is None else {plan.primary_score: model}
         if models and frozen:

@@ -66,7 +66,7 @@ def markers(analysis: Analysis, ratio: float) -> Breakdown:
     conditions = list(dict.fromkeys([*plan.rules, *(Condition(column=name) for name in flags)]))
     return break_down(
         [{"marker": plan.describe(each), "is_rule": each in plan.rules} for each in conditions],
-        (sample.take(meets(analysis.judged, each)) for each in conditions),
+        (sample.take(meets(analysis.judged, each, plan)) for each in conditions),
         lambda part: count_at(part, ratio, part.risk),
     )
 

@@ -121,4 +121,13 @@ def reproduce(record: Record, extract: Readable, *, progress: Progress = quiet) 
     extract = read_extract(extract)
     if extract.sha256 != record.sha256:
         raise InputError("This is not the file that the record was made from. To check new data, use Review.")
-    return analyse(extract, record.plan, model=record.model, frozen=record.frozen, progress=progress)
+    analysis = analyse(
+        extract, record.plan_as_signed, model=record.model, frozen=record.frozen,
+        as_signed=record.version == 1, progress=progress,
+    )  # fmt: skip
+    if len(analysis.judged) != record.promised.counts["n"]:
+        raise InputError(
+            f"The record was made from {record.promised.counts['n']:,} rows, and its file now gives "
+            f"{len(analysis.judged):,}: it was misread then. Analyse it afresh, and make a new record."
+        )
+    return analysis

@@ -58,7 +58,12 @@ class Review:
 
 def review_plan(record: Record, extracted_on: datetime.date | None = None) -> Plan:
     """The record's plan for a new file: every new row is judged, and units are checked against the old."""
-    plan = record.plan
+    plan = record.plan_as_signed
+
+    def is_spent(key: str, answer: str) -> bool:
+        """Whether an answer was about the signed file's own cells."""
+        return (":unit-" in key and answer == "keep") or key == f"{plan.outcome}:unreadable"
+
     plan = plan.but(
         scores=[name for name in plan.scores if name in record.model.columns],
         decoys=[],
@@ -67,9 +72,7 @@ def review_plan(record: Record, extracted_on: datetime.date | None = None) -> Pl
         after=record.last_date,
         # With no date given, the extract is taken to be as old as its last row: the cautious reading.
         extracted_on=extracted_on or record.last_date,
-        answers={
-            key: answer for key, answer in plan.answers.items() if ":unit-" not in key or answer != "keep"
-        },
+        answers={key: answer for key, answer in plan.answers.items() if not is_spent(key, answer)},
     )
     for name, before in record.inputs.items():
         converted = any(key.startswith(f"{name}:unit-") for key in plan.answers)

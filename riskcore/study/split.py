@@ -74,7 +74,7 @@ def held_out(cohort: pd.DataFrame, plan: Plan) -> Array:
     if plan.split.method in ("none", "every-row"):
         return np.ones(len(cohort), bool)
     if plan.split.held_out:
-        held = meets(cohort, plan.split.held_out)
+        held = meets(cohort, plan.split.held_out, plan)
     else:
         methods = {"patient": _by_patient, "file-order": _in_file_order, "date": _latest}
         held = methods[plan.split.method](cohort, plan)

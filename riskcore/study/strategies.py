@@ -35,7 +35,9 @@ class Strategy:
 def with_rules(analysis: Analysis, model: Model) -> Sample:
     """A model's risks for the judged rows, and whom the plan's rules admit anyway."""
     rows, plan = analysis.judged, analysis.plan
-    admitted_by_rule = np.any([meets(rows, rule) for rule in plan.rules], axis=0) if plan.rules else None
+    admitted_by_rule = (
+        np.any([meets(rows, rule, plan) for rule in plan.rules], axis=0) if plan.rules else None
+    )
     return replace(sample_of(rows, plan, analysis.risks(model)), admitted_by_rule=admitted_by_rule)
 
 

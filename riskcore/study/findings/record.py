@@ -21,7 +21,7 @@ class Changed(StrEnum):
 def changed_since(record: Record, analysis: Analysis, meeting: Meeting) -> list[Changed]:
     if analysis.extract.sha256 != record.sha256:
         return [Changed.FILE]
-    if analysis.plan != record.plan:
+    if analysis.plan != record.plan_as_signed:
         return [Changed.PLAN]
     now, then = promise(analysis, record.meeting.ratio), record.promised
     found, recorded = promised_measures(now), promised_measures(then)
