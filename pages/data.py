@@ -7,10 +7,12 @@ import streamlit as st
 
 from pages.shared import actions, intake, session, widgets
 from pages.shared.desk import Pending
+from pages.shared.follow_up import date_box, follow_up_line
 from pages.shared.header import header
 from pages.shared.mapping import mapping_form
 from pages.shared.questions import ask
 from riskcore import demo
+from riskcore.extract.locate import spare_columns
 from riskcore.present import source
 
 screen = header(controls=False)
@@ -23,18 +25,20 @@ else:
     needs = "check the current model on it, or fit afresh?" if pending.choosing else needs
     widgets.answer(f"{pending.extract.name}: {needs}")
 
-left, right = st.columns([3, 2], vertical_alignment="bottom")
+left, right = st.columns(2, vertical_alignment="bottom")
 with left:
     intake.extract_uploader(
-        "Upload an extract: Excel, CSV or Parquet", partial(session.work, actions.take_extract)
+        "Upload an extract: Excel, CSV, Parquet, Stata, SPSS or SAS",
+        partial(session.work, actions.take_extract),
     )
 with right, st.container(horizontal=True):
     with st.popover("Load a plan"):
         intake.plan_uploader("A saved plan", partial(session.work, actions.take_plan))
+    st.download_button("Empty template", demo.empty_template, "template.xlsx", on_click="ignore")
     st.download_button(
-        "Download a template",
+        "Synthetic example",
         lambda: demo.as_workbook(demo.demo_table()),
-        "synthetic-template.xlsx",
+        "synthetic-example.xlsx",
         on_click="ignore",
     )
     if desk.has_upload:
@@ -45,6 +49,11 @@ if pending is None:
         widgets.say(
             f"The plan “{desk.next_plan.name}” is loaded, and will be used for the next extract that fits it."
         )
+    if not (analysis.frozen or analysis.extract.synthetic):
+        taken = follow_up_line(analysis, stated.extracted_on)
+        if taken != stated.extracted_on:
+            session.work(actions.fit_afresh, analysis.extract, stated.but(extracted_on=taken))
+            st.rerun()
     left, right = st.columns(2, gap="large")
     with left:
         widgets.table(source.flow_table(screen.source), "What became of every row")
@@ -52,10 +61,19 @@ if pending is None:
     with right:
         widgets.table(source.notes_table(screen.source), "What was converted or skipped")
     widgets.table(source.plan_table(screen.source), "The plan")
+    for sheet in analysis.extract.sheets.values():
+        if spare := spare_columns(sheet, analysis.plan):
+            widgets.note(f"Not used, and kept for “Change the plan”: {', '.join(spare)}.")
+        if sheet.forgotten:
+            widgets.note(f"Not used, and dropped as identifiers or free text: {', '.join(sheet.forgotten)}.")
     with st.container(horizontal=True):
         st.download_button("Download the plan", stated.to_json(), "plan.json", on_click="ignore")
         if not analysis.frozen and st.button("Change the plan"):
             session.act(replace, pending=Pending(analysis.extract, stated, editing=True))
+            st.rerun()
+        if not analysis.frozen and screen.source.is_split and st.button("Judge on every row"):
+            every_row = stated.split.but(method="every-row", held_out=None)
+            session.work(actions.fit_afresh, analysis.extract, stated.but(split=every_row))
             st.rerun()
         if not analysis.frozen and stated.answers and st.button("Ask the questions again"):
             session.work(actions.fit_afresh, analysis.extract, stated.but(answers={}))
@@ -77,13 +95,16 @@ elif pending.choosing:
             session.work(actions.open_review, pending.record or current, pending.extract)
             st.switch_page("pages/review.py")
         if st.button("Fit afresh"):
-            session.work(actions.fit_afresh, pending.extract, pending.plan.but(after=None))
+            session.work(actions.fit_afresh, pending.extract, pending.plan.but(after=None, extracted_on=None))
             st.rerun()
-elif answers := ask(pending.problems):
-    session.work(
-        actions.fit_afresh, pending.extract, pending.plan.but(answers=pending.plan.answers | answers)
-    )
-    st.rerun()
+else:
+    plan, taken = pending.plan, pending.plan.extracted_on
+    if taken or any(problem.column == plan.date for problem in pending.problems):
+        taken = date_box(plan, taken, f"pending-{pending.number}")
+    if (answers := ask(pending.problems)) or taken != plan.extracted_on:
+        answered = plan.but(answers=plan.answers | (answers or {}), extracted_on=taken)
+        session.work(actions.fit_afresh, pending.extract, answered)
+        st.rerun()
 
 with st.container(horizontal=True):
     if not pending.editing:
