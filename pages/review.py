@@ -1,6 +1,5 @@
 """Is the rule that we signed still safe on the new extract?"""
 
-import datetime
 from dataclasses import replace
 from functools import partial
 
@@ -8,6 +7,7 @@ import streamlit as st
 
 from pages.shared import actions, intake, session, widgets
 from pages.shared.desk import Desk
+from pages.shared.follow_up import date_box, follow_up_line
 from pages.shared.header import header
 from pages.shared.questions import ask
 from riskcore import Review
@@ -27,8 +27,9 @@ def report(shown: Review, restricted: bool, _desk: Desk) -> bytes:
 
 if waiting and waiting.plan and waiting.record:
     widgets.answer(f"{waiting.extract.name} cannot be reviewed yet.")
-    if answers := ask(waiting.problems):
-        check(waiting.record, waiting.extract, waiting.plan.answers | answers)
+    taken = date_box(waiting.plan, waiting.plan.extracted_on, f"waiting-{waiting.number}")
+    if (answers := ask(waiting.problems)) or taken != waiting.plan.extracted_on:
+        check(waiting.record, waiting.extract, waiting.plan.answers | (answers or {}), taken)
         st.rerun()
     st.button("Discard this file", on_click=partial(session.act, actions.discard))
     st.stop()
@@ -59,6 +60,11 @@ with widgets.working():
     widgets.answer(review.answer(found))
     widgets.say(review.applied(found))
     widgets.note(review.checked(found.record))
+    if not opened.same_file:
+        given = None if plan.extracted_on == found.record.last_date else plan.extracted_on
+        if (taken := follow_up_line(opened.analysis, given)) != given:
+            check(found.record, opened.analysis.extract, plan.answers, taken)
+            st.rerun()
     widgets.problem(*review.unseen(found.inputs, plan))
     left, right = st.columns(2, gap="large")
     with left:
@@ -84,12 +90,6 @@ with widgets.working():
     if (box := widgets.detail("Which rows were reviewed")).open:
         with box:
             widgets.table(source.flow_table(found.source))
-            if plan.date and plan.follow_up_days and not opened.same_file:
-                label = "Date of the extract, if later than its last row"
-                taken = st.date_input(label, None, datetime.date(1980, 1, 1), width=320)
-                if taken and taken != plan.extracted_on:
-                    check(found.record, opened.analysis.extract, plan.answers, taken)
-                    st.rerun()
 
 with st.container(horizontal=True, vertical_alignment="center"):
     session.download_button(

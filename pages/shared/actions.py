@@ -41,14 +41,14 @@ def undo(desk: Desk) -> Desk:
 def fit_afresh(desk: Desk, extract: Extract, plan: Plan, progress: Progress = quiet) -> Desk:
     try:
         analysis = analyse(extract, plan, progress=progress)
-        return _opened(desk, analysis, plan.but(split=analysis.plan.split))
+        return _opened(desk, analysis, plan.settled_as(analysis.plan))
     except InputError as error:
         return replace(desk, pending=Pending(extract, plan, error.problems))
 
 
 def _restored(desk: Desk, record: Record, extract: Extract, progress: Progress) -> Desk:
     analysis = reproduce(record, extract, progress=progress)
-    return _opened(desk, analysis, record.plan, Papers(record.meeting, record.minutes, record))
+    return _opened(desk, analysis, record.plan_as_signed, Papers(record.meeting, record.minutes, record))
 
 
 def take_extract(desk: Desk, extract: Extract, progress: Progress = quiet) -> Desk:
@@ -63,7 +63,7 @@ def take_extract(desk: Desk, extract: Extract, progress: Progress = quiet) -> De
     if desk.next_plan and fits(desk.next_plan):
         return fit_afresh(desk, extract, desk.next_plan, progress)
     if earlier and (saved := earlier[-1].record):
-        return _opened(desk, reproduce(saved, extract, progress=progress), saved.plan)
+        return _opened(desk, reproduce(saved, extract, progress=progress), saved.plan_as_signed)
     if own.analysis.extract.synthetic and not (loaded and fits(loaded.plan)) and fits(CHEST_PAIN):
         return fit_afresh(
             desk, extract, CHEST_PAIN, progress
@@ -123,7 +123,8 @@ def open_review(
     try:
         found = run_review(record, extract, answers=answers, extracted_on=extracted_on, progress=progress)
     except InputError as error:
-        waiting = Pending(extract, record.plan.but(answers=answers or {}), error.problems, record=record)
+        given = record.plan.but(answers=answers or {}, extracted_on=extracted_on)
+        waiting = Pending(extract, given, error.problems, record=record)
         return replace(desk, pending=None, to_review=waiting)
     papers = Papers(record.meeting, record.minutes, record)
     return replace(discard(desk), before=None, reviewed=_sitting(found.analysis, record.plan, papers))

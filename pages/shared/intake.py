@@ -1,10 +1,11 @@
 """Take in files: an extract, a plan or a record."""
 
+import weakref
 from collections.abc import Callable
 
 import streamlit as st
 
-from pages.shared import hooks, widgets
+from pages.shared import hooks, session, widgets
 from pages.shared.store import STORE
 from riskcore import InputError, Plan, Record, read_extract
 from riskcore.extract.cells import Extract
@@ -19,14 +20,17 @@ def _uploader(label: str, take: Callable[[bytes, str], None], *, json: bool) -> 
         label, key=f"{label}-{state.get(turn, 0)}", type="json" if json else None,
         max_upload_size=LARGEST_JSON_MB if json else None,
     )  # fmt: skip
-    widgets.problem(*state.get(f"refused-{label}", []))
+    # A refusal stands only until the desk changes: by then the user has moved on.
+    refused_at, refusals = state.get(f"refused-{label}", (lambda: None, []))
+    widgets.problem(*refusals if refused_at() is session.desk() else [])
     if file is None:
         return
     try:
         take(file.getvalue(), file.name)
-        state[f"refused-{label}"] = []
+        state.pop(f"refused-{label}", None)
     except InputError as error:
-        state[f"refused-{label}"] = [f"{file.name} was not used. {problem}" for problem in error.problems]
+        refusals = [f"{file.name} was not used. {problem}" for problem in error.problems]
+        state[f"refused-{label}"] = weakref.ref(session.desk()), refusals
     state[turn] = state.get(turn, 0) + 1
     hooks.drop_upload(file)
     st.rerun()

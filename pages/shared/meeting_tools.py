@@ -83,14 +83,21 @@ def rules(screen: Screen, _decision: Decision) -> None:
         label = widgets.plain(f"Always {plan.wording.act} with")
         name = st.selectbox(label, names, format_func=plan.label, width=260)
         rule, kind = Condition(column=name), plan.column(name).kind
-        if kind == "number":
+        if kind == "number" and (grades := plan.column(name).levels):
+            rule = rule.but(values=st.multiselect("Values", grades, width=320))
+        elif kind == "number":
             low = st.number_input("At or above", value=None, format="%g", width=160)
             high = st.number_input("At or below", value=None, format="%g", width=160)
-            rule = rule.but(at_least=low, at_most=high)
+            either = low is not None and high is not None and st.checkbox("Either end", low > high)
+            rule = rule.but(at_least=low, at_most=high, either=either)
         elif kind == "category":
             rule = rule.but(values=st.multiselect("Values", levels(analysis.cohort[name]), width=320))
         ready = rule not in plan.rules and (kind == "yes_no" or rule != Condition(column=name))
-        st.button("Add rule", disabled=not ready, on_click=partial(_set_rules, [*plan.rules, rule]))
+        never = plan.why_never_met(rule)
+        st.button(
+            "Add rule", disabled=bool(never) or not ready, on_click=partial(_set_rules, [*plan.rules, rule])
+        )
+    widgets.problem(never)
     with st.container(horizontal=True):
         for at, held in enumerate(plan.rules):
             remove = partial(_set_rules, [other for other in plan.rules if other != held])
