@@ -18,6 +18,33 @@ from riskcore.extract.clean import clean
 from riskcore.extract.cohort import as_numbers, levels, patients, positions
 
 
+USUAL = Plan(outcome="died", scores=["risk"])
+
+
+def ward(rows=200):
+    """Invented patients, of whom every fifth died."""
+    random = np.random.RandomState(0)
+    died = (np.arange(rows) % 5 == 0).astype(int)
+    return pd.DataFrame(
+        {
+            "record": [f"P{at:04}" for at in range(rows)],
+            "age": random.randint(30, 85, rows),
+            "lactate": random.lognormal(0.3, 0.5, rows).round(1),
+            "risk": (random.uniform(0.02, 0.4, rows) + 0.2 * died).round(3),
+            "died": died,
+        }
+    )
+
+
+def rows_of(frame):
+    return [list(frame), *frame.to_numpy(object).tolist()]
+
+
+def totals(cleaned):
+    """The rows and events that are analysed."""
+    return len(cleaned.cohort), int(cleaned.cohort[cleaned.plan.outcome].sum())
+
+
 def demo_rows(rows=120):
     """A header and patient rows, as lists of Python values."""
     table = demo_table(rows)
@@ -91,6 +118,7 @@ WRITERS = {"csv": as_csv, "xlsx": as_xlsx, "xls": as_xls, "ods": as_ods, "parque
 
 
 def cohort_of(file, plan=CHEST_PAIN, answers=None):
+    file = rows_of(file) if isinstance(file, pd.DataFrame) else file
     content = file if isinstance(file, bytes) else as_csv(file)
     return clean(read_extract(content), plan.but(answers=plan.answers | (answers or {})))
 

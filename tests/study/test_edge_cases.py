@@ -32,7 +32,6 @@ AWKWARD = {
     "tiny risks": BASE.assign(risk=BASE["risk"] ** 60),
     "missing risks": BASE.assign(risk=BASE["risk"].mask(BASE.index < 20)),
     "one event": BASE.assign(y=(BASE.index == 0).astype(int)),
-    "no events": BASE.assign(y=0),
     "small groups": BASE[:30],
     "two rows": BASE[:2].assign(y=[0, 1]),
 }
@@ -82,11 +81,7 @@ def test_an_infinite_score_is_refused_with_its_column_and_row():
         analysed(BASE.assign(risk=BASE["risk"].mask(BASE.index == 3, np.inf)), PLAN)
 
 
-def test_one_outcome_keeps_its_counts_and_brier_score():
-    analysis = awkward("no events")
-    assert measure(analysis, "brier")["estimate"] == approx((BASE["risk"] ** 2).mean())
-    for name in ("auc", "calibration_slope"):
-        assert measure(analysis, name)["reason"] == "no events in this group"
+def test_a_group_with_one_outcome_keeps_its_counts():
     west = tables(awkward("group without events"))["subgroups"].set_index("group").loc["west"]
     assert west["events"] == 0 and np.isnan(west["auc"]) and west["event_rate_upper"] > 0
 

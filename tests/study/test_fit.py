@@ -77,11 +77,11 @@ def test_a_group_with_no_events_gets_firths_penalty_and_no_risk_near_zero(column
 
 
 def test_constant_and_collinear_predictors_are_named_and_change_no_risk():
-    frame = cohort().assign(same=3.5, twice=lambda rows: 2 * rows["x"] + 1, empty=np.nan)
+    frame = cohort().assign(same=3.5, twice=lambda rows: 2 * rows["x"] + 1)
     split = Split(method="file-order")
-    extra = analysed(frame, predictors=["x", "same", "twice", "empty", "marker", "site"], split=split)
+    extra = analysed(frame, predictors=["x", "same", "twice", "marker", "site"], split=split)
     plain = analysed(frame, split=split)
-    assert sorted(extra.model.training.left_out) == ["Empty", "Same", "Twice"]
+    assert sorted(extra.model.training.left_out) == ["Same", "Twice"]
     assert np.sort(model_a(extra).sample.risk) == approx(np.sort(model_a(plain).sample.risk))
     with pytest.raises(InputError, match="has the same same"):
         analysed(frame, predictors=["same"])

@@ -73,7 +73,7 @@ def test_a_split_by_column_holds_out_the_rows_it_names(frame):
         return held(frame, split=Split(method="column", held_out=Condition(column="site", values=[site])))
 
     assert set(by_site("west").index) == set(frame.index[frame["site"] == "west"])
-    with pytest.raises(InputError, match="holds out no row"):
+    with pytest.raises(InputError, match="names “east”, and its values are north, south, west"):
         by_site("east")
 
 
