@@ -25,18 +25,18 @@ def holds_units(columns: list[Cells], row: int) -> bool:
     return above_numbers
 
 
-def _summarises(cells: Cells, rows: Array, others: Array) -> Array:
-    """Which rows hold what no patient can: the sum of the others, or neither 0 nor 1 among 0s and 1s."""
+def _evidence(cells: Cells, rows: Array, others: Array) -> tuple[Array, Array]:
+    """Which rows hold the column's sum, and which hold neither 0 nor 1 where every other row does."""
     texts = pc.replace_substring(cells.texts, ",", ".").to_pandas()
     numbers = pd.to_numeric(texts, errors="coerce").to_numpy(float)[cells.codes]
     numbers = np.where(np.abs(numbers) < 1e100, numbers, np.nan)
     own, rest = numbers[rows], numbers[others & ~np.isnan(numbers)]
     if len(rest) < 5:
-        return np.zeros(len(rows), bool)
-    is_sum = (own > rest.max()) & np.isclose(own, rest.sum(), rtol=0.001)
-    if np.isin(rest, [0, 1]).all():
-        return is_sum | ((own > 0) & ~np.isin(own, [1, 9, 99, 999]))
-    return is_sum
+        return np.zeros(len(rows), bool), np.zeros(len(rows), bool)
+    # The other labelled rows are in the sum if they are patients, and not if they are subtotals.
+    sums = (rest.sum(), rest.sum() + np.nansum(own) - own)
+    is_sum = (own > max(rest.max(), 1)) & np.any([np.isclose(own, each, rtol=0.001) for each in sums], axis=0)
+    return is_sum, (own > 0) & (own != 1) & np.isin(rest, [0, 1]).all()
 
 
 def _totals(grid: list[Cells], labels: Cells, rows: Array, others: Array) -> tuple[Array, Array]:
@@ -44,15 +44,16 @@ def _totals(grid: list[Cells], labels: Cells, rows: Array, others: Array) -> tup
 
     The label alone settles nothing: `Total gastrectomy` is an operation, and `Average` a grade.
     """
-    summary = np.any([_summarises(cells, rows, others) for cells in grid], axis=0)
+    is_sum, is_odd = np.any([_evidence(cells, rows, others) for cells in grid], axis=0)
     has_gap = np.any([~cells.filled[rows] & cells.filled[others].all() for cells in grid], axis=0)
     is_rare = labels.counts[labels.codes[rows]] <= max(3, len(others) // 100)
-    is_bare = matches(labels.at(rows), spellings.BARE_TOTAL) & is_rare
     is_last = rows > np.flatnonzero(others).max(initial=-1)
-    mostly = summary.mean() >= 0.5
+    is_bare = matches(labels.at(rows), spellings.BARE_TOTAL)
     among_ids = len(labels.texts) > len(others) / 2
-    total = (summary & (mostly | is_bare)) | (is_bare & is_last & (has_gap | among_ids))
-    return rows[total], rows[~total & (is_bare | mostly | (is_rare & is_last & has_gap))]
+    are_subtotals = (~is_sum).any() and is_odd[~is_sum].mean() >= 0.5
+    suspect = are_subtotals | (is_rare & (is_bare | is_odd | (is_last & has_gap)))
+    total = is_sum | (suspect & is_bare & (is_odd | (is_last & (has_gap | among_ids))))
+    return rows[total], rows[suspect & ~total]
 
 
 def find_clutter(

@@ -32,5 +32,9 @@ def ods_merges(content: bytes) -> dict[str, list[Merge]]:
 
 def fill_down(values: np.ndarray, merges: list[Merge]) -> None:
     for (top, column), (bottom, _) in merges:
-        if top < len(values) and column < values.shape[1]:
-            values[top + 1 : bottom + 1, column] = values[top, column]
+        if column >= values.shape[1]:
+            continue
+        for row in range(top + 1, min(bottom + 1, len(values))):
+            if values[row, column] != "":  # some writers overstate a merge
+                break
+            values[row, column] = values[top, column]

@@ -3,8 +3,10 @@ import re
 import pandas as pd
 import pytest
 
+from riskcore import Plan
 from riskcore.demo import demo_table
 from tests.browser.driver import PAGES, counts
+from tests.extract.files import ward
 
 GUSTO = ["age", "Killip", "sysbp", "pulse", "pmi", "miloc", "sex"]
 
@@ -65,6 +67,7 @@ def test_a_question_is_asked_once_and_the_plan_remembers(user, new_user, tmp_pat
     assert "sex" in user.download("Download the problem list", tmp_path).read_text("utf-8")
     plan = user.click("1 is Male and 2 is Female").click("Continue").download("Download the plan", tmp_path)
     assert "“1”, read as Male" in user.text
+    assert "8,938 were analysed" in user.click("Change the plan").click("Analyse").text
     assert "What do its codes mean" in user.click("Ask the questions again").text
     assert user.click("Cancel").visit("Decision").figures() == expected
     other = new_user().open("/data").click("Load a plan").upload(plan, 1)
@@ -76,8 +79,8 @@ def test_a_question_is_asked_once_and_the_plan_remembers(user, new_user, tmp_pat
 def test_wording_follows_the_plan_and_users_text_stays_text(user, tmp_path, name):
     rows = demo_table().to_pandas()
     columns = {name: rows.sex.map({"Male": "<i>m</i>", "Female": "**f**"}), "years": rows.age}
-    pd.DataFrame(columns | {"readmitted": rows.major_event_30d}).to_csv(tmp_path / "other.csv", index=False)
-    user.open("/data").upload(tmp_path / "other.csv").click("Wording: the event and the action")
+    pd.DataFrame(columns | {"event": rows.major_event_30d}).to_csv(tmp_path / "other.csv", index=False)
+    user.open("/data").upload(tmp_path / "other.csv")
     user.type("The event, as in", "readmission").choose("The action", "refer").click("Analyse")
     assert "Missing one readmission" in user.visit("Decision").text
     for page in PAGES:
@@ -89,9 +92,28 @@ def test_wording_follows_the_plan_and_users_text_stays_text(user, tmp_path, name
     assert f"{name}: <i>m</i>" in user.visit("Subgroups").page.locator(".rc-chart").first.text_content()
 
 
-def test_a_score_in_a_chest_pain_extract_is_reached_by_uploading_again_and_the_draft_lasts(user, tmp_path):
+def test_an_unused_score_is_added_without_a_second_upload_and_the_draft_lasts(user, tmp_path):
     rows = demo_table().to_pandas()
     rows.assign(vendor=rows.age / 1000).to_csv(tmp_path / "scored.csv", index=False)
-    user.open("/data").upload(tmp_path / "scored.csv").upload(tmp_path / "scored.csv")
-    user.choose("Existing scores", "vendor").visit("Cohort").visit("Data").click("Analyse")
+    user.open("/data").upload(tmp_path / "scored.csv")
+    assert "kept for “Change the plan”: vendor." in user.text
+    user.click("Change the plan").choose("Existing scores", "vendor")
+    user.visit("Cohort").visit("Data").click("Analyse")
+    assert "Held out to judge" in user.text
+    assert "Held out to judge" not in user.click("Judge on every row").text
     assert re.search(r"The scores, on the same patients.*Vendor", user.visit("Decision").text, re.DOTALL)
+
+
+def test_a_column_changes_its_role_and_its_reading_and_old_errors_go(user, tmp_path):
+    rows = ward(400).drop(columns="risk").assign(unit=[1, 2, 3, 4] * 100)
+    rows.assign(points=rows.age // 10 + 2 * rows.died).to_csv(tmp_path / "ward.csv", index=False)
+    (tmp_path / "letter.txt").write_text("Dear colleague")
+    assert "was not used" in user.open("/data").upload(tmp_path / "letter.txt").text
+    assert "was not used" not in user.upload(tmp_path / "ward.csv").text
+    assert "4 whole numbers. If they are codes" in user.text
+    user.choose("Existing scores", "points").choose("Scale of points", "Points or a marker")
+    user.page.get_by_role("combobox", name="unit").first.press_sequentially("Categ")
+    user.page.keyboard.press("Enter")
+    plan = Plan.checked(user.settle().click("Analyse").download("Download the plan", tmp_path).read_bytes())
+    assert (plan.predictors, plan.scores) == (("age", "lactate", "unit"), ("points",))
+    assert plan.column("unit").kind == "category"

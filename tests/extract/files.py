@@ -17,7 +17,6 @@ from riskcore.demo import demo_table
 from riskcore.extract.clean import clean
 from riskcore.extract.cohort import as_numbers, levels, patients, positions
 
-
 USUAL = Plan(outcome="died", scores=["risk"])
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from riskcore import Plan
 from tests.extract.files import (
+    USUAL,
     as_csv,
     as_xlsx,
     cohort_of,
@@ -15,6 +16,7 @@ from tests.extract.files import (
     notes,
     question,
     refusal,
+    ward,
 )
 
 dates = functools.partial(column, role="date")
@@ -69,3 +71,36 @@ def test_recent_attendances_are_excluded_whatever_their_outcome():
     assert cohort_of(rows, plan).ledger.steps == [
         ("Too recent for 30 days of follow-up by 30 April 2026", 2, 1)
     ]
+
+
+def test_a_short_year_that_may_come_first_is_asked():
+    cells = ["25-06-30", "25-10-03", "25-02-20"]
+    assert question(dates, cells).options["year"] == "The year: 20 February 2025 to 3 October 2025"
+    assert dates(cells, "year")[0] == datetime.datetime(2025, 6, 30)
+
+
+@pytest.mark.parametrize("copies", ["whole row", "plan columns"])
+@pytest.mark.parametrize("times", [["2026-04-03 08:00", "2026-04-03 19:30"], [46115.25, 46115.75]])
+def test_rows_that_differ_only_in_the_time_of_day_are_not_copies(times, copies):
+    rows = [["id", "y", "x", "day"], *(["a", 1, 5, time] for time in [*times, times[0]])]
+    plan = Plan(outcome="y", predictors=["x"], id="id", date="day", copies=copies)
+    assert cohort_of(rows, plan).ledger.steps == [("Exact copies of another row", 1, 1)]
+
+
+FOLLOWED = USUAL.but(date="day", follow_up_days=30)
+DATED = ward(600).assign(day=[datetime.date(2026, 1, 1) + datetime.timedelta(at // 5) for at in range(600)])
+
+
+def test_without_the_extracts_date_the_assumption_is_stated():
+    found = cohort_of(DATED, FOLLOWED)
+    assert len(found.cohort) == 600
+    assert "No date of the extract, so 30 days of follow-up are assumed for every row" in notes(found)
+
+
+def test_too_few_events_in_the_last_weeks_are_asked_about():
+    short = DATED.assign(died=DATED.died.mask(DATED.index >= 480, 0))
+    asked = question(cohort_of, short, FOLLOWED)
+    assert "hold 6 events where about 30 would be expected" in asked.text
+    assert len(cohort_of(short, FOLLOWED, {asked.key: "exclude"}).cohort) == 450
+    assert len(cohort_of(short, FOLLOWED, {asked.key: "keep"}).cohort) == 600
+    assert len(cohort_of(short, FOLLOWED.but(extracted_on="2026-05-10")).cohort) == 500

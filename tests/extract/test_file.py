@@ -166,7 +166,9 @@ def test_two_sheets_that_fit_are_a_choice():
 def test_a_faulty_main_sheet_is_not_replaced_by_a_small_one():
     content = saved(workbook(All=[[*row, row[1]] for row in ROWS], Excluded=ROWS[:9]).save)
     assert question(cohort_of, content).key == "sheet"
-    assert "Column “age”: 2 columns have this name" in str(refusal(cohort_of, content, answers={"sheet": "All"}))
+    assert "Column “age”: 2 columns have this name" in str(
+        refusal(cohort_of, content, answers={"sheet": "All"})
+    )
 
 
 def test_headers_in_another_case_order_and_spacing():
