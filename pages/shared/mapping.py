@@ -12,7 +12,7 @@ from pages.shared import widgets
 from pages.shared.desk import Pending
 from pages.shared.follow_up import date_input
 from pages.shared.mapping_columns import column_settings, readings
-from pages.shared.mapping_details import rows_to_include, split_settings
+from pages.shared.mapping_details import rows_to_include, rules_to_keep, split_settings
 from pages.shared.mapping_start import SINGLE_ROLES, first_sheet, starting_point
 from riskcore import Column, InputError, Plan
 from riskcore.extract.cells import Sheet
@@ -147,6 +147,9 @@ def mapping_form(pending: Pending) -> Plan | None:
 
     _outcome_and_its_words(sheet, fields, key)
     _other_roles(sheet, fields, key)
+    if pending.plan:
+        rules = starting_point(sheet, pending.plan)["rules"]
+        fields["rules"] = rules_to_keep(pending.plan, rules, key)
     shown, action = st.container(), st.container()
     try:
         with st.expander("Subgroups, decoys and rows to include"):

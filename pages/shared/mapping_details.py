@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from pages.shared import widgets
-from riskcore import Condition, Split
+from riskcore import Condition, Plan, Split
 from riskcore.extract.cells import Sheet
 from riskcore.extract.labels import choices
 from riskcore.extract.spellings import label_key
@@ -49,6 +49,15 @@ def rows_to_include(sheet: Sheet, start: Sequence[Condition], key: str) -> list[
         _condition(sheet, before.get(name, Condition(column=name)), f"{key}/only/{name!r}") for name in names
     ]
     return [condition for condition in found if condition != Condition(column=condition.column)]
+
+
+def rules_to_keep(plan: Plan, start: Sequence[Condition], key: str) -> list[Condition]:
+    """Rules are added on the Decision page. One that no longer fits the plan must be removable here."""
+    return [
+        rule
+        for rule in start
+        if st.checkbox(widgets.plain(f"Keep the rule: {plan.describe(rule)}"), True, f"{key}/rule/{rule!r}")
+    ]
 
 
 def split_settings(sheet: Sheet, start: dict[str, Any], key: str) -> Split:

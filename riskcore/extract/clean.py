@@ -135,9 +135,8 @@ def clean(extract: Extract, plan: Plan, model: Model | None = None, *, as_signed
     leave_out(_incomplete(rows, plan))
     if not keep.any():
         reasons = "; ".join(f"{step.reason}: {step.rows:,}" for step in steps)
-        raise InputError(
-            f"None of the {len(keep):,} rows can be analysed. {reasons}. Check the file and the plan."
-        )
+        remedy = "Give the date of the extract, if it is later" if recent else "Check the file and the plan"
+        raise InputError(f"None of the {len(keep):,} rows can be analysed. {reasons}. {remedy}.")
 
     kept = order[keep[order]]
     is_new_patient = np.diff(patient[kept], prepend=-1) != 0

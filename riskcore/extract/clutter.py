@@ -26,13 +26,14 @@ def holds_units(columns: list[Cells], row: int) -> bool:
 
 
 def _evidence(cells: Cells, rows: Array, others: Array) -> tuple[Array, Array]:
-    """Which rows hold the column's sum, and which hold neither 0 nor 1 where every other row does."""
+    """Which rows hold the column's sum, and which a number where others hold only words, or 0 and 1."""
     texts = pc.replace_substring(cells.texts, ",", ".").to_pandas()
     numbers = pd.to_numeric(texts, errors="coerce").to_numpy(float)[cells.codes]
     numbers = np.where(np.abs(numbers) < 1e100, numbers, np.nan)
     own, rest = numbers[rows], numbers[others & ~np.isnan(numbers)]
     if len(rest) < 5:
-        return np.zeros(len(rows), bool), np.zeros(len(rows), bool)
+        has_words = not len(rest) and cells.filled[others].sum() >= 5
+        return np.zeros(len(rows), bool), ~np.isnan(own) & has_words
     # The other labelled rows are in the sum if they are patients, and not if they are subtotals.
     sums = (rest.sum(), rest.sum() + np.nansum(own) - own)
     is_sum = (own > max(rest.max(), 1)) & np.any([np.isclose(own, each, rtol=0.001) for each in sums], axis=0)

@@ -57,7 +57,10 @@ def _candidates(extract: Extract, plan: Plan) -> list[str]:
         plain = [other for other in best if not sheets[other].twins]
         return bool(sheets[name].twins) and any(len(sheets[o].rows) >= len(sheets[name].rows) for o in plain)
 
+    stated = plan.answers.get("sheet", "")
     best = [name for name in best if not is_workings(name)]
+    if stated in sheets and stated not in best and found[stated] >= most:
+        best.append(stated)
     # With its main sheet unreadable, a workbook must not be analysed on a lesser one unasked.
     rows = max(len(sheets[name].rows) for name in best)
 
@@ -70,9 +73,7 @@ def _candidates(extract: Extract, plan: Plan) -> list[str]:
 
 
 def choose_sheet(extract: Extract, plan: Plan, remarks: Remarks) -> str:
-    best, stated = _candidates(extract, plan), plan.answers.get("sheet", "")
-    if stated in extract.sheets and extract.sheets[stated].hidden:
-        best.append(stated)
+    best = _candidates(extract, plan)
     if len(best) == 1 and not (extract.sheets[best[0]].hidden and extract.faults):
         chosen: str | None = best[0]
     else:

@@ -135,6 +135,11 @@ def test_a_hidden_sheet_is_read_only_when_named():
     assert totals(cohort_of(content, USUAL, {"sheet": "Old"})) == (200, 40)
 
 
+def test_a_sheet_of_workings_is_read_when_it_is_chosen():
+    content = saved(workbook(Data=ROWS, Workings=[[*row, row[1]] for row in ROWS[:51]]).save)
+    assert totals(cohort_of(content, USUAL, {"sheet": "Workings"})) == (50, 10)
+
+
 def test_a_stray_cell_on_another_sheet_does_not_stop_the_analysis():
     book = workbook(Data=ROWS, Scratch=ROWS[:3])
     book["Scratch"]["CZ900000"] = "x"
