@@ -85,6 +85,7 @@ class Sheet:
     decimal_commas: the file is from a locale in which 1.234 may mean 1234.
     encoding: of a text file that is not in Unicode, where it is a guess.
     twins: the name behind each header that shares it with another.
+    second_names: the row under the header, which a plan may name columns by. It is never shown.
     titles: the file's own label for a header.
     maybe_totals: the rows that could be totals or patients.
     unread, forgotten: headers whose cells were never read, and those dropped as identifiers or free text.
@@ -98,6 +99,7 @@ class Sheet:
     encoding: str = ""
     hidden: bool = False
     twins: dict[str, str] = field(default_factory=dict)
+    second_names: dict[str, str] = field(default_factory=dict)
     titles: dict[str, str] = field(default_factory=dict)
     maybe_totals: tuple[int, ...] = ()
     unread: tuple[str, ...] = ()

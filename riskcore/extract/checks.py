@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from riskcore.extract import spellings
 from riskcore.extract.cells import Array, Note, Sheet, matches
@@ -56,9 +57,13 @@ def check_keys(plan: Plan, sheet: Sheet) -> None:
 
 def _synthetic_among_real(sheet: Sheet) -> Array | None:
     for name, cells in sheet.columns.items():
-        if is_id_name(name) and (made := matches(cells.texts, spellings.SYNTHETIC_ID)).any():
-            real = ~matches(cells.texts.filter(~made), spellings.NO_RESULT)
-            return made[cells.codes] if real.any() else None
+        if not is_id_name(name):
+            continue
+        # A prefix is far quicker to test on a million ids, and nearly always they all have it or none does.
+        if len(pc.unique(pc.starts_with(cells.texts, "SYN"))) > 1:
+            made = matches(cells.texts, spellings.SYNTHETIC_ID)
+            if made.any() and not matches(cells.texts.filter(~made), spellings.NO_RESULT).all():
+                return made[cells.codes]
     return None
 
 

@@ -64,7 +64,7 @@ def _delimiter(text: str) -> str:
         except InputError:
             return _cuts_most_lines(head), False, _usual_width(head)
         width = len(head[header])
-        return _cuts_most_lines(head[header:]), _usual_width(head) >= width / 2, width
+        return _cuts_most_lines(head[header : header + 10]), _usual_width(head) >= width / 2, width
 
     return max(";\t|,", key=header_width)
 
@@ -177,7 +177,7 @@ def _read(content: bytes, encoding: str) -> Sheet:
     if row_names := _has_row_names(start, head, delimiter):
         head[0].insert(0, "")
     header = find_header(head)
-    if not _cuts_most_lines(head[header:]) and len(head) > header + 5:
+    if not _cuts_most_lines(head[header : header + 10]) and len(head) > header + 5:
         raise InputError(NOT_A_TABLE)
     named = len(head[header])
     grid, uneven = _parse(content, encoding, delimiter, max(named, _usual_width(head)), row_names)

@@ -31,12 +31,17 @@ def number_columns(rows: Head) -> list[int]:
     return [position for position, count in numbers.items() if count and count >= 0.8 * filled[position]]
 
 
+def _is_value(cell: str) -> bool:
+    """A number that is no mere code, and so cannot be a column's name."""
+    return bool(_NUMERIC.fullmatch(cell)) and cell not in spellings.UNKNOWN_CODES
+
+
 def _above_numbers(head: Head, position: int) -> tuple[int, int]:
     """How many of a row's cells above columns of numbers are words, and how many are numbers."""
     row = head[position]
     cells = [row[at].strip() for at in number_columns(head[position + 1 : position + 21]) if at < len(row)]
     words = sum(bool(re.match(r"[^\W\d]", cell)) and not _GAP.fullmatch(cell) for cell in cells)
-    return words, sum(bool(_NUMERIC.fullmatch(cell)) for cell in cells)
+    return words, sum(map(_is_value, cells))
 
 
 def _holds_names(head: Head, position: int) -> bool:
@@ -44,20 +49,29 @@ def _holds_names(head: Head, position: int) -> bool:
     words, numbers = _above_numbers(head, position)
     if words != numbers and (words > 1 or not words):
         return words > numbers
-    return sum(bool(_NUMERIC.fullmatch(cell)) for cell in cells) <= len(cells) / 4
+    return sum(map(_is_value, cells)) <= len(cells) / 4
 
 
 def _groups_the_next_row(head: Head, position: int) -> bool:
     """Whether a row is a band over the real header, as `On arrival` is over `age` and `lactate`."""
     if position + 2 >= len(head):
         return False
-    upper, lower = ({cell.strip() for cell in row} - {""} for row in head[position : position + 2])
+    upper, lower = ([cell.strip() for cell in row] for row in head[position : position + 2])
+    names_more = len(set(upper) - {""}) < len(set(lower) - {""})
+    fills_a_gap = any(below and not above for above, below in zip(upper, lower, strict=False))
+    if not (names_more or fills_a_gap):
+        return False
     words, numbers = _above_numbers(head, position + 1)
-    is_banded = len(upper) < len(lower) and any(
-        not here.strip() or here == before
-        for before, here in zip(head[position], head[position][1:] + [""], strict=True)
-    )
-    return is_banded and not numbers and words > len(number_columns(head[position + 2 : position + 22])) / 2
+    below = number_columns(head[position + 2 : position + 22])
+    return not numbers and words > sum(bool(lower[at]) for at in below if at < len(lower)) / 2
+
+
+def column_names(head: Head, header: int) -> list[str]:
+    """Under a band, a column with one name only has it in the upper row."""
+    names = head[header]
+    if header and _groups_the_next_row(head, header - 1) and sum(map(bool, head[header - 1])) > 1:
+        names = [name or above for name, above in zip(names, head[header - 1], strict=True)]
+    return [" ".join(name.split()) for name in names]
 
 
 def find_header(head: Head) -> int:

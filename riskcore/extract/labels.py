@@ -37,12 +37,15 @@ def infer_kind(cells: Cells) -> Kind:
     present = ~matches(cells.texts, spellings.NO_RESULT)
     keys = set(keys_of(cells)[present])
     known = keys - spellings.UNKNOWN_CODES
-    if (keys <= YES | NO and keys != {"f"}) or known == {"0", "1"}:
+    if (keys and keys <= YES | NO and keys != {"f"}) or known == {"0", "1"}:
         return "yes_no"
     if cells.is_category and len(known) <= limits.LEVELS:
         return "category"
     # `80+` or `9th or later` is the last of a few bands, and no unreadable number.
     if len(known) <= QUOTED and (matches(cells.texts, _BAND) & (cells.counts >= 3)).any():
+        return "category"
+    # Beside 1, 2 and 3, `None` is the first step and no gap.
+    if may_be_codes(cells) and "0" not in keys and matches(cells.texts, spellings.NONE).any():
         return "category"
     numeric = len(known) > 2 and share_numeric(cells.texts.filter(present), cells.counts[present]) > 0.5
     return "number" if numeric else "category"

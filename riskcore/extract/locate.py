@@ -19,6 +19,9 @@ def _namesakes(sheet: Sheet, name: str) -> list[str]:
         return [name]
     key = header_key(name)
     alike = [header for header, own in sheet.header_keys.items() if own == key]
+    alike = alike or [
+        header for header in sheet.columns if header_key(sheet.second_names.get(header, "")) == key
+    ]
     # `Neutrophils %` and `Neutrophils #` are two measurements.
     return [
         header for header in alike if re.findall("[%#+<>]", header) == re.findall("[%#+<>]", name)
@@ -45,11 +48,11 @@ def _likeness(header: str, names: list[str]) -> float:
     return similarity + (key in initials or contained)
 
 
-def _candidates(extract: Extract, plan: Plan) -> list[str]:
+def _candidates(extract: Extract, plan: Plan, as_signed: bool) -> list[str]:
     """The sheets that fit the plan best. A hidden one may be stale, so it is never chosen unasked."""
     sheets = extract.sheets
     found = {name: share_found(sheet, plan) for name, sheet in sheets.items()}
-    visible = [name for name in sheets if not sheets[name].hidden]
+    visible = [name for name in sheets if as_signed or not sheets[name].hidden]
     most = max((found[name] for name in visible), default=0)
     best = [name for name in (visible if most else sheets) if found[name] >= most]
 
@@ -73,7 +76,7 @@ def _candidates(extract: Extract, plan: Plan) -> list[str]:
 
 
 def choose_sheet(extract: Extract, plan: Plan, remarks: Remarks) -> str:
-    best = _candidates(extract, plan)
+    best = _candidates(extract, plan, remarks.as_signed)
     if len(best) == 1 and not (extract.sheets[best[0]].hidden and extract.faults):
         chosen: str | None = best[0]
     else:

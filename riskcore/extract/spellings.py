@@ -47,7 +47,7 @@ NO_RESULT = (
 )
 NUMERIC = r"[-+<>≤≥=]*[\d\s.,:/%-]*\d[\d\s.,:/%-]*"
 BARE_TOTAL = r"((grand|overall|sub|[^\d]+ )[ -]?)?totals?:?|sum|summe|gesamt|average|mean|count|σ"
-TOTAL = rf"{BARE_TOTAL}|((grand|overall|sub|[^\d]+ )[ -]?)?totals? [^\d]*"
+TOTAL = rf"{BARE_TOTAL}|((grand|overall|sub|[^\d]+ )[ -]?)?totals?\W.*|(all|overall)(\W.*)?"
 SYNTHETIC_ID = r"SYN[12]\d{7}"
 RULE = r"[-=_+─ ]{2,}"
 INFINITE = r"[-+]?(inf|infinity|∞)"

@@ -53,6 +53,10 @@ def read_statistical(content: bytes, form: str) -> Sheet:
         frame, about = read(io.BytesIO(content), row_limit=0 if about.number_rows else most + 1)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise ValueError("the file is damaged") from error
+    # Stata's usual float has seven digits. Widened, a risk of 0.1 would no longer sit on a threshold of 0.1.
+    for name, stored in about.readstat_variable_types.items():
+        if stored == "float" and frame[name].dtype == float:
+            frame[name] = frame[name].astype("float32")
     for name, labels in about.variable_value_labels.items():
         frame[name] = _labelled(frame[name], labels)
     uses = Counter(about.column_labels)

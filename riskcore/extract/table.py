@@ -5,7 +5,7 @@ from openpyxl.utils import get_column_letter
 
 from riskcore.extract.cells import Array, Cells, Note, Sheet, matches
 from riskcore.extract.clutter import find_clutter, holds_units
-from riskcore.extract.header import HEAD_ROWS, NO_HEADER, find_header, is_patient
+from riskcore.extract.header import HEAD_ROWS, NO_HEADER, column_names, find_header, is_patient
 from riskcore.spec.problems import InputError, Problem
 
 FAR_ROWS, FAR_COLUMNS = 1000, 50
@@ -56,7 +56,7 @@ def sheet_from(grid: list[Cells], rows: Array, *, delimiter: str = "") -> Sheet:
     header = find_header(head)
     if is_patient(head, header, grid):
         raise InputError(NO_HEADER)
-    names = [" ".join(name.split()) for name in head[header]]
+    names = column_names(head, header)
     notes = [Note("", "Rows above the header, skipped", header)] if header else []
     notes += _unnamed(names, grid, header, rows, bool(delimiter))
     headers, twins = told_apart(names)
@@ -75,9 +75,11 @@ def sheet_from(grid: list[Cells], rows: Array, *, delimiter: str = "") -> Sheet:
         if skipped := int(keep[positions].sum()):
             notes.append(Note("", f"{kind}, skipped", skipped))
         keep[positions] = False
+    second_names = {}
     if keep.any() and holds_units(named, first := int(keep.argmax())):
         notes.append(Note("", "Row of units or labels under the header, skipped", 1))
         keep[first] = False
+        second_names = {name: cells.texts[cells.codes[first]].as_py() for name, cells in columns.items()}
     if not keep.any():
         raise InputError(NO_ROWS)
 
@@ -96,5 +98,6 @@ def sheet_from(grid: list[Cells], rows: Array, *, delimiter: str = "") -> Sheet:
         notes,
         decimal_commas,
         twins=twins,
+        second_names=second_names,
         maybe_totals=tuple(sorted(rows[maybe_totals[keep[maybe_totals]]].tolist())),
     )

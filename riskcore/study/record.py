@@ -125,9 +125,9 @@ def reproduce(record: Record, extract: Readable, *, progress: Progress = quiet) 
         extract, record.plan_as_signed, model=record.model, frozen=record.frozen,
         as_signed=record.version == 1, progress=progress,
     )  # fmt: skip
-    if len(analysis.judged) != record.promised.counts["n"]:
+    if record.version == 1 and promise(analysis, record.meeting.ratio).counts != record.promised.counts:
         raise InputError(
-            f"The record was made from {record.promised.counts['n']:,} rows, and its file now gives "
-            f"{len(analysis.judged):,}: it was misread then. Analyse it afresh, and make a new record."
+            f"The record's counts, of {record.promised.counts['n']:,} rows, came from a misreading of this "
+            "file, and cannot be restored. Analyse the file afresh, and make a new record."
         )
     return analysis

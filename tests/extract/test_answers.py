@@ -58,13 +58,14 @@ def test_a_format_1_record_is_restored_without_the_questions_that_it_never_met()
 
 def test_a_format_1_rule_on_a_percent_score_keeps_the_meaning_that_was_signed():
     frame, plan = WARD.assign(risk=WARD.risk * 100), USUAL.with_column("risk", scale="percent")
-    record = in_format_1(analyse(frame, plan), rules=[{"column": "risk", "at_least": 0.3}])
+    analysis = analyse(frame, plan.but(rules=[{"column": "risk", "at_least": 30}]))
+    record = in_format_1(analysis, rules=[{"column": "risk", "at_least": 0.3}])
     for analysis in (reproduce(record, frame), run_review(record, frame[:500]).analysis):
         assert analysis.plan.bounds(analysis.plan.rules[0])[0] == 0.3
 
 
 def test_a_record_whose_file_now_gives_other_rows_is_refused():
     content = as_csv(rows_of(WARD))
-    record = make_record(analyse(content, USUAL))
+    record = in_format_1(analyse(content, USUAL))
     fewer = record.but(promised=record.promised.but(counts=record.promised.counts | {"n": 994}))
-    assert "made from 994 rows, and its file now gives 1,000" in str(refusal(reproduce, fewer, content))
+    assert "of 994 rows, came from a misreading" in str(refusal(reproduce, fewer, content))

@@ -68,6 +68,12 @@ def with_note(note):
 ORDINARY = {
     "a band over the header": lambda: as_xlsx([["Patient", None, "On arrival", None, "Outcome"], *ROWS]),
     "a band in every cell": lambda: as_csv([["Patient", "Patient", "Arrival", "Arrival", "Outcome"], *ROWS]),
+    "a band with a name for each column": lambda: as_csv([["Id", "Person", "Blood", "Model", "End"], *ROWS]),
+    "names in either of two rows": lambda: as_csv(
+        [["record", "On arrival", None, None, "died"], [None, "age", "lactate", "risk", None], *ROWS[1:]]
+    ),
+    "a long footer": lambda: as_csv([*ROWS, *[["Terms of use"]] * 300]),
+    "a total by another name": lambda: as_csv([*ROWS, ["All patients (n=200)", None, None, None, 40]]),
     "an unused name twice": lambda: as_csv(
         [[*ROWS[0], "Done?", "Done?"], *([*r, "a", "b"] for r in ROWS[1:])]
     ),
@@ -159,6 +165,11 @@ def test_an_id_merged_down_its_rows_belongs_to_each(engine):
 def test_statistical_files_give_the_same_result(form, tmp_path):
     getattr(pyreadstat, f"write_{form}")(WARD, tmp_path / "ward")
     assert contents(clean(read_extract(tmp_path / "ward"), PLAN)) == WHOLE
+
+
+def test_statas_short_floats_keep_their_written_values():
+    content = saved(lambda file: WARD.astype({"risk": "float32"}).to_stata(file, write_index=False))
+    assert sorted(cohort_of(content, PLAN).cohort["risk"]) == sorted(WARD.risk)
 
 
 @pytest.mark.parametrize("form", ["dta", "sav"])

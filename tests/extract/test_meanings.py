@@ -95,7 +95,13 @@ def test_999_among_larger_values_is_asked_only_when_it_stands_out():
 
 
 @pytest.mark.parametrize(
-    "cells", [["-", "+", "++"], ["4th", "5th", "6th", "9th or later"], ["0", "1", "2", "3", "4+"]]
+    "cells",
+    [
+        ["-", "+", "++"],
+        ["4th", "5th", "6th", "9th or later"],
+        ["0", "1", "2", "3", "4+"],
+        ["None", "1", "2", "3"],
+    ],
 )
 def test_signs_ordinals_and_an_open_last_band_are_levels(cells):
     assert column(cells * 8) == cells * 8
@@ -170,6 +176,12 @@ def test_a_chosen_column_with_nothing_in_it_stops_the_analysis(gap):
 def test_an_outcome_on_another_row_is_named_as_the_cause():
     frame = pd.concat([WARD.assign(died=""), WARD.assign(age="", risk="")])
     assert "are on different rows. Export one row" in str(refusal(cohort_of, frame, USUAL.but(id="record")))
+
+
+@pytest.mark.parametrize("names", [["999", "-1"], ["None", "-"], ["yes", "NA"]])
+def test_a_header_of_nothing_but_such_words(names):
+    rows = [names, *rows_of(WARD[["died", "risk"]])[1:]]
+    assert totals(cohort_of(rows, Plan(outcome=names[0], scores=names[1:]))) == (200, 40)
 
 
 WORDS = ["None", "Total", "-", "NA", "-1", "999", "event", "yes"]
