@@ -127,7 +127,13 @@ def _plan(fields: Fields, sheet_name: str | None) -> Plan:
     if not fields["date"]:
         changes |= {"after": None, "extracted_on": None}
     plan = Plan.checked(fields | changes)
-    return plan.but(columns={name: spec for name, spec in fields["columns"].items() if name in plan.used})
+    about_used = tuple(f"{name}:" for name in plan.used)
+    return plan.but(
+        columns={name: spec for name, spec in fields["columns"].items() if name in plan.used},
+        answers={
+            key: value for key, value in plan.answers.items() if ":" not in key or key.startswith(about_used)
+        },
+    )
 
 
 def mapping_form(pending: Pending) -> Plan | None:
@@ -145,6 +151,8 @@ def mapping_form(pending: Pending) -> Plan | None:
         pending.draft[name] = {"columns": {}, "subgroups": []} | starting_point(sheet, pending.plan)
     fields = pending.draft[name]
 
+    if sheet.encoding:
+        widgets.note(f"Text was read as {sheet.encoding}. If names look garbled, save the file as CSV UTF-8.")
     _outcome_and_its_words(sheet, fields, key)
     _other_roles(sheet, fields, key)
     if pending.plan:

@@ -39,7 +39,6 @@ def starting_point(sheet: Sheet, plan: Plan | None) -> dict[str, Any]:
         start = suggest(sheet)
         done = (start["practice"] or "").lower()
         return start | {"wording": next((w for w in ACTIONS.values() if w.acted == done), ACTIONS["admit"])}
-    # Columns that the plan no longer uses keep their answers too, in case they are chosen again.
     header = {name: name for name in sheet.columns} | locate(sheet, plan, Remarks(plan.answers))
     start = dict(plan) | {role: header.get(getattr(plan, role)) for role in SINGLE_ROLES}
     start["subgroups"] = [name for name in plan.subgroups if name != plan.site]

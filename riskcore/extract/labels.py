@@ -29,6 +29,11 @@ def among(keys: Array, words: frozenset[str] | set[str]) -> Array:
     return np.array([key in words for key in keys], bool)
 
 
+def has_bands(cells: Cells) -> bool:
+    """`80+` or `9th or later` is the last of a few bands, and no unreadable number."""
+    return len(cells.texts) <= QUOTED + 2 and bool((matches(cells.texts, _BAND) & (cells.counts >= 3)).any())
+
+
 def infer_kind(cells: Cells) -> Kind:
     if len(cells.texts) > SAMPLED:
         cells = Cells(cells.texts[:: len(cells.texts) // SAMPLED], np.arange(SAMPLED))
@@ -41,8 +46,7 @@ def infer_kind(cells: Cells) -> Kind:
         return "yes_no"
     if cells.is_category and len(known) <= limits.LEVELS:
         return "category"
-    # `80+` or `9th or later` is the last of a few bands, and no unreadable number.
-    if len(known) <= QUOTED and (matches(cells.texts, _BAND) & (cells.counts >= 3)).any():
+    if has_bands(cells):
         return "category"
     # Beside 1, 2 and 3, `None` is the first step and no gap.
     if may_be_codes(cells) and "0" not in keys and matches(cells.texts, spellings.NONE).any():

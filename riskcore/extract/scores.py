@@ -4,7 +4,7 @@ import numpy as np
 
 from riskcore.extract import numbers, spellings
 from riskcore.extract.cells import Array
-from riskcore.extract.labels import among, choices, infer_kind, keys_of
+from riskcore.extract.labels import among, choices, has_bands, keys_of
 from riskcore.extract.reading import Reading
 from riskcore.extract.spellings import label_key
 from riskcore.spec.plan import Column
@@ -50,8 +50,7 @@ def _holds_grades(column: Reading) -> bool:
     if not present.any():
         return False
     numeric = numbers.share_numeric(column.cells.texts.filter(present), column.cells.counts[present])
-    has_words = numeric < 0.5 or (numeric < 1 and infer_kind(column.cells) == "category")
-    return has_words and bool(column.spec.levels or choices(column.cells))
+    return (numeric < 0.5 or has_bands(column.cells)) and bool(column.spec.levels or choices(column.cells))
 
 
 def _read_figures(column: Reading) -> tuple[Array, str | None]:

@@ -11,6 +11,7 @@ from riskcore.spec import limits
 
 _OUTCOME = r"outcome|event|death|died|dead|mort|readmi|sepsis|cancer|chd|mace|day30|target|label"
 _SCORE = r"risk|score|prob|pred"
+_SCORE_WORD = r"(risk|score|prob(ability)?|predicted)($|[\W_\d])"
 _DATE = r"\d{1,4}[-/. ](\d{1,2}|\pL{3,9})[-/. ]\d{2,4}([ T].*)?"
 _SITE = r"^(site|hospital|cent(re|er))([\W_]?(name|code))?$"
 _PERSONAL = r"(^|[\W_])dob($|[\W_])|birth.?da|date.?of.?birth|post.?code|zip|address|phone|e.?mail"
@@ -58,11 +59,14 @@ def suggest(sheet: Sheet) -> dict[str, Any]:
     rest = [name for name in columns if name not in (outcome, practice, *dates) and not is_id_name(name)]
     site = next((name for name in named(_SITE, rest) if 1 < len(columns[name].texts) <= limits.LEVELS), None)
     rest = [name for name in rest if name != site]
-    scores = [name for name in named(_SCORE, rest) if _is_probability(columns[name])]
+    probabilities = [name for name in named(_SCORE, rest) if _is_probability(columns[name])]
+    # A number called a score may be the model or a measurement, so it is offered as neither.
+    called_scores = [name for name in named(_SCORE_WORD, rest) if infer_kind(columns[name]) == "number"]
+    scores = probabilities or named("risk|prob", called_scores)
     predictors = [
         name
         for name in rest
-        if name not in named(_OUTCOME, rest)
+        if name not in (*named(_OUTCOME, rest), *called_scores)
         and len(columns[name].texts) > 1
         and not is_personal(name, columns[name])
     ]

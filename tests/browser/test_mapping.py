@@ -43,9 +43,7 @@ def test_an_existing_risk_through_the_form_and_its_recalibration(user, shared):
         "missed": 105 - rows.cancer.sum(),
     }
     assert "really applies a ratio of" in user.text
-    assert re.search(
-        r"recalibrated · 26\d held-out", user.visit("Calibration").click("Update the level").text
-    )
+    assert "recalibrated · 750 attendances" in user.visit("Calibration").click("Update the level").text
 
 
 def test_a_marker_with_a_named_event(user, shared):

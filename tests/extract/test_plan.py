@@ -8,7 +8,7 @@ import pytest
 from riskcore import CHEST_PAIN, Column, Plan, analyse, read_extract
 from riskcore.extract.cohort import is_level
 from riskcore.extract.suggest import suggest
-from tests.extract.files import as_csv, changed, cohort_of, contents, demo_rows, refusal
+from tests.extract.files import as_csv, changed, cohort_of, contents, demo_rows, refusal, ward
 
 PAGE = (Path(__file__).parents[2] / "docs" / "plan.md").read_text(encoding="utf-8")
 EXAMPLE = Plan.checked(re.search(r"```json\n(.*?)```", PAGE, re.DOTALL)[1])
@@ -71,6 +71,13 @@ def test_answers_are_reused_on_the_next_file():
 def test_an_answer_about_other_codes_is_not_reused():
     rows = changed(demo_rows(), "sex", {"Male": 1, "Female": 0}.get)
     assert "What do its codes mean" in str(refusal(cohort_of, rows, answers={"sex:codes(1/2)": "1"}))
+
+
+@pytest.mark.parametrize(("name", "scores"), [("HEART score", []), ("risk_pct", ["risk_pct"])])
+def test_a_score_is_never_suggested_as_a_predictor(name, scores):
+    frame = ward().drop(columns="risk").assign(site=["North", "South"] * 100, **{name: [*range(10)] * 20})
+    found = suggest(read_extract(frame).sheets[""])
+    assert (found["scores"], found["site"], name in found["predictors"]) == (scores, "site", False)
 
 
 def test_suggestions_for_the_demo():
