@@ -60,7 +60,7 @@ def _synthetic_among_real(sheet: Sheet) -> Array | None:
         if not is_id_name(name):
             continue
         # A prefix is far quicker to test on a million ids, and nearly always they all have it or none does.
-        if len(pc.unique(pc.starts_with(cells.texts, "SYN"))) > 1:
+        if 0 < pc.starts_with(cells.texts, "SYN").true_count < len(cells.texts):
             made = matches(cells.texts, spellings.SYNTHETIC_ID)
             if made.any() and not matches(cells.texts.filter(~made), spellings.NO_RESULT).all():
                 return made[cells.codes]

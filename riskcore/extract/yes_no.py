@@ -93,8 +93,8 @@ def _spelled(column: Reading, keys: Array, missing: Array) -> tuple[Array, Array
     """Yes, no and unsettled, by the usual spellings or, where the column holds other codes, by asking."""
     yes, no, no_result = among(keys, YES), among(keys, NO), column.matching(spellings.NO_RESULT)
     other = ~(yes | no | (no_result if yes.any() or no.any() else missing))
-    both, options = yes.any() and no.any(), choices(column.cells)
-    if not (other.any() and options) or (both and not column.matching(r"-?\d+(\.0)?")[other].all()):
+    both, options = yes.any() and no.any(), choices(column.cells) if other.any() else {}
+    if not options or (both and not column.matching(r"-?\d+(\.0)?")[other].all()):
         return yes, no, other
     usual = {USUAL: "The usual yes and no; the other values are missing"} if both else {}
     results = set(keys[~no_result])
