@@ -42,7 +42,10 @@ with right, st.container(horizontal=True):
         on_click="ignore",
     )
     if desk.has_upload:
-        st.button("Forget this extract", on_click=session.forget)
+        with st.popover("Forget this extract"):
+            widgets.say("This removes every extract, plan and minute of this browser, and cannot be undone.")
+            widgets.say("" if desk.own.is_saved else "The meeting is not saved.")
+            st.button("Yes, forget it", type="primary", on_click=session.forget)
 
 if pending is None:
     if desk.next_plan:
@@ -67,7 +70,9 @@ if pending is None:
         if sheet.forgotten:
             widgets.note(f"Not used, and dropped as identifiers or free text: {', '.join(sheet.forgotten)}.")
     with st.container(horizontal=True):
-        st.download_button("Download the plan", stated.to_json(), "plan.json", on_click="ignore")
+        session.download_button(
+            "Download the plan", "plan.json", lambda its: its.shown.plan.to_json().encode()
+        )
         if not analysis.frozen and st.button("Change the plan"):
             session.act(replace, pending=Pending(analysis.extract, stated, editing=True))
             st.rerun()

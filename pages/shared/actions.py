@@ -53,7 +53,11 @@ def _restored(desk: Desk, record: Record, extract: Extract, progress: Progress) 
 
 def take_extract(desk: Desk, extract: Extract, progress: Progress = quiet) -> Desk:
     own, loaded = desk.own, desk.loaded_record
-    earlier = [papers for about, papers in desk.set_aside.items() if about.sha256 == extract.sha256]
+    earlier = [
+        papers
+        for about, papers in desk.set_aside.items()
+        if about.sha256 == extract.sha256 and not about.synthetic
+    ]
 
     def fits(plan: Plan) -> bool:
         return any(share_found(sheet, plan) > SHARE_OF_COLUMNS_THAT_FITS for sheet in extract.sheets.values())

@@ -28,10 +28,11 @@ class Papers(NamedTuple):
 
 
 class Subject(NamedTuple):
-    """What papers are about: one outcome in one file."""
+    """What papers are about: one outcome in one file. The demonstration is never an upload of itself."""
 
     sha256: str
     outcome: str
+    synthetic: bool
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Sitting:
 
     @property
     def subject(self) -> Subject:
-        return Subject(self.analysis.extract.sha256, self.plan.outcome)
+        return Subject(self.analysis.extract.sha256, self.plan.outcome, self.analysis.extract.synthetic)
 
     @property
     def is_saved(self) -> bool:

@@ -5,9 +5,10 @@ from functools import partial
 import streamlit as st
 
 from pages.shared import actions, session, widgets
+from pages.shared.conditions import condition_form
 from pages.shared.desk import Desk
 from pages.shared.header import Screen
-from riskcore import Condition
+from riskcore import Condition, InputError
 from riskcore.extract.cohort import levels
 from riskcore.present import policy as words_for
 from riskcore.present.scale import Scale
@@ -77,27 +78,20 @@ def rules(screen: Screen, _decision: Decision) -> None:
     if analysis.frozen:
         widgets.note("The rules are frozen with the model.")
         return
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        names = list(dict.fromkeys([*plan.predictors, *plan.scores, *plan.subgroups]))
-        names.sort(key=lambda name: plan.column(name).kind != "yes_no")
-        label = widgets.plain(f"Always {plan.wording.act} with")
-        name = st.selectbox(label, names, format_func=plan.label, width=260)
-        rule, kind = Condition(column=name), plan.column(name).kind
-        if kind == "number" and (grades := plan.column(name).levels):
-            rule = rule.but(values=st.multiselect("Values", grades, width=320))
-        elif kind == "number":
-            low = st.number_input("At or above", value=None, format="%g", width=160)
-            high = st.number_input("At or below", value=None, format="%g", width=160)
-            either = low is not None and high is not None and st.checkbox("Either end", low > high)
-            rule = rule.but(at_least=low, at_most=high, either=either)
-        elif kind == "category":
-            rule = rule.but(values=st.multiselect("Values", levels(analysis.cohort[name]), width=320))
-        ready = rule not in plan.rules and (kind == "yes_no" or rule != Condition(column=name))
-        never = plan.why_never_met(rule)
-        st.button(
-            "Add rule", disabled=bool(never) or not ready, on_click=partial(_set_rules, [*plan.rules, rule])
-        )
-    widgets.problem(never)
+
+    def add(rule: Condition) -> None:
+        if never := plan.why_never_met(rule):
+            raise InputError(never)
+        _set_rules(list(dict.fromkeys([*plan.rules, rule])))
+
+    names = list(dict.fromkeys([*plan.predictors, *plan.scores, *plan.subgroups]))
+    names.sort(key=lambda name: plan.column(name).kind != "yes_no")
+    left, right = st.columns([1, 3], vertical_alignment="bottom")
+    name = left.selectbox(widgets.plain(f"Always {plan.wording.act} with"), names, format_func=plan.label)
+    with right:
+        spec = plan.column(name)
+        values = spec.levels if spec.kind == "number" else levels(analysis.cohort[name])
+        condition_form(name, spec.kind, values, "Add rule", add)
     with st.container(horizontal=True):
         for at, held in enumerate(plan.rules):
             remove = partial(_set_rules, [other for other in plan.rules if other != held])

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from pages.shared import widgets
+from pages.shared import session, widgets
 from riskcore.present.source import problem_list
 from riskcore.spec.problems import Problem
 
@@ -25,7 +25,5 @@ def ask(problems: list[Problem]) -> dict[str, str] | None:
         answers[problem.key] = answer
     with st.container(horizontal=True):
         sent = answers and st.button("Continue", type="primary", disabled=not any(answers.values()))
-        st.download_button(
-            "Download the problem list", problem_list(problems), "problems.csv", on_click="ignore"
-        )
+        session.download_button("Download the problem list", "problems.csv", lambda _: problem_list(problems))
     return {key: answer for key, answer in answers.items() if answer} if sent else None
