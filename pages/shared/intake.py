@@ -22,7 +22,7 @@ def _uploader(label: str, take: Callable[[bytes, str], None], *, json: bool) -> 
     )  # fmt: skip
     # A refusal stands only until the desk changes: by then the user has moved on.
     refused_at, refusals = state.get(f"refused-{label}", (lambda: None, []))
-    widgets.problem(*refusals if refused_at() is session.desk() else [])
+    widgets.problem(*refusals if refused_at() is session.tab().desk else [])
     if file is None:
         return
     try:
@@ -30,7 +30,7 @@ def _uploader(label: str, take: Callable[[bytes, str], None], *, json: bool) -> 
         state.pop(f"refused-{label}", None)
     except InputError as error:
         refusals = [f"{file.name} was not used. {problem}" for problem in error.problems]
-        state[f"refused-{label}"] = weakref.ref(session.desk()), refusals
+        state[f"refused-{label}"] = weakref.ref(session.tab().desk), refusals
     state[turn] = state.get(turn, 0) + 1
     hooks.drop_upload(file)
     st.rerun()
