@@ -67,5 +67,5 @@ def test_a_format_1_rule_on_a_percent_score_keeps_the_meaning_that_was_signed():
 def test_a_record_whose_file_now_gives_other_rows_is_refused():
     content = as_csv(rows_of(WARD))
     record = in_format_1(analyse(content, USUAL))
-    fewer = record.but(promised=record.promised.but(counts=record.promised.counts | {"n": 994}))
+    fewer = record.but(promised=make_record(analyse(WARD[6:], USUAL)).promised)
     assert "of 994 rows, came from a misreading" in str(refusal(reproduce, fewer, content))
