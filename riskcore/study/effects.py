@@ -154,7 +154,7 @@ def risk_along(analysis: Analysis, name: str) -> RiskAlong:
     rows, model, names = analysis.judged, analysis.model, levels(analysis.judged[name])
     if (grid := _few_values(rows[name])) is None:
         grid = rows[name].quantile(np.linspace(0.01, 0.99, 60)).to_numpy()
-    without = model.but(terms=[term for term in model.terms if term.column != name])
+    without = model.but(terms=[term for term in model.terms if term.column != name], training=None)
     rest = log_odds(without, rows.iloc[:: len(rows) // ROWS_AVERAGED + 1])
     column = pd.Series(pd.Categorical.from_codes(grid.astype(int), names) if names else grid)
     moved = model.slope * contribution(model, name, column)
