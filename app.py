@@ -3,7 +3,8 @@
 import streamlit as st
 
 from pages.shared import server
-from pages.shared.session import open_desk
+from pages.shared.room import ask_the_room
+from pages.shared.session import open_desk, tab
 from pages.shared.widgets import apply_style
 
 PAGES = ["decision", "calibration", "accuracy", "subgroups", "cohort", "model", "data", "record", "review"]
@@ -14,7 +15,11 @@ def main() -> None:
     page = st.navigation(pages, position="top")
     st.set_page_config(page_title=f"{page.title} · riskcore", layout="wide")
     apply_style()
-    if open_desk(page.title):
+    if not open_desk(page.title):
+        return
+    if tab().desk.view.asks_the_room:
+        ask_the_room()
+    else:
         page.run()
 
 

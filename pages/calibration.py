@@ -21,6 +21,8 @@ with widgets.working():
     if screen.b:
         widgets.say(calibration.answer(calibration_finding(screen.b, ratio), "model B"), kind="about-b")
     widgets.say(calibration.forced(screen.source))
+    if finding.is_of_a_rule:
+        st.stop()
     plots = [calibration_plot(screen.models, ratio, zoom=zoom) for zoom in (False, True)]
     places = st.columns(3 if screen.b else 2)
     for place, plot in zip(places, plots, strict=False):
@@ -38,7 +40,11 @@ with widgets.working():
         *calibration.notes(finding),
     )
 
-    if (score := plan.primary_score) and analysis.model.training is None and not analysis.frozen:
+    if (
+        (score := plan.primary_score)
+        and analysis.model.training is None
+        and not (analysis.frozen or screen.site)
+    ):
         remedies = compare_remedies(analysis, ratio)
         widgets.table(
             comparison.remedies_table(remedies, plan.wording), "Would recalibrating the score help?"

@@ -11,12 +11,19 @@ from pages.shared.follow_up import date_box, follow_up_line
 from pages.shared.header import header
 from pages.shared.mapping import mapping_form
 from pages.shared.questions import ask
+from pages.shared.room import ask_button
 from riskcore import demo
+from riskcore.demo_trust import TRUST, trust_extract
 from riskcore.extract.locate import spare_columns
 from riskcore.present import source
 
 screen = header(controls=False)
 desk, analysis, pending, stated = screen.desk, screen.analysis, screen.desk.pending, screen.desk.shown.plan
+
+
+def open_the_trust() -> None:
+    session.act(actions.fit_afresh, trust_extract(), TRUST)
+
 
 if pending is None:
     widgets.answer(source.answer(screen.source))
@@ -41,6 +48,7 @@ with right, st.container(horizontal=True):
         "synthetic-example.xlsx",
         on_click="ignore",
     )
+    st.button("Try a synthetic trust", on_click=open_the_trust)
     if desk.has_upload:
         with st.popover("Forget this extract"):
             widgets.say("This removes every extract, plan and minute of this browser, and cannot be undone.")
@@ -60,7 +68,9 @@ if pending is None:
     left, right = st.columns(2, gap="large")
     with left:
         widgets.table(source.flow_table(screen.source), "What became of every row")
-        st.page_link("pages/decision.py", label="See the decision", icon=":material/arrow_forward:")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.page_link("pages/decision.py", label="See the decision", icon=":material/arrow_forward:")
+            ask_button("Ask the room first")
     with right:
         widgets.table(source.notes_table(screen.source), "What was converted or skipped")
     widgets.table(source.plan_table(screen.source), "The plan")

@@ -1,44 +1,55 @@
 """What the rule does at the chosen cost ratio."""
 
-from functools import partial
-
-import streamlit as st
-
-from pages.shared import actions, meeting_tools, session, widgets
+from pages.shared import meeting_tools, widgets
 from pages.shared.header import header
 from pages.shared.panel import live_panel
-from riskcore.present import comparison, source
+from riskcore.present import comparison, source, verdicts
+from riskcore.present.scale import Scale
+from riskcore.present.trade_off import points_table
 from riskcore.study.findings.decision import decide
 from riskcore.study.performance import compare
-from riskcore.study.strategies import model_name, models
+from riskcore.study.roles import Role
+from riskcore.study.strategies import models
+from riskcore.study.sweep import points_scores
+from riskcore.study.trade_off import by_points
 
 screen = header(has_slider=True)
 analysis, plan = screen.analysis, screen.analysis.plan
 
 with widgets.working():
-    decision = decide(analysis, screen.desk.meeting, screen.b)
-live_panel(decision, screen.source, screen.desk.view.scale)
+    decision = decide(analysis, screen.meeting, screen.b)
+    live_panel(screen, decision)
 widgets.problem(*source.file_warnings(screen.source))
 
-if len(analysis.models) > 1:
-    with widgets.working():
-        scores = compare(models(analysis), screen.ratio)
-    widgets.table(comparison.scores_table(scores, plan), "The scores, on the same patients")
-    by_name = {model_name(analysis, score): score for score in analysis.models}
-    shown = {each.label.name: source.strategy_name(each.label, plan) for each in models(analysis)}
-    widgets.desk_widget(
-        partial(st.selectbox, options=by_name, format_func=shown.get, width=320),
-        "Model A, on every page",
-        screen.a.label.name,
-        lambda name: session.act(actions.replan, evaluate=by_name[name]),
-    )
+rivals = [label for label in decision.against if label.role is Role.RIVAL]
+if rivals and (box := widgets.detail("Against each rival, on the same patients")).open:
+    with box, widgets.working():
+        scale = Scale.named(screen.desk.view.scale, decision.per_week)
+        for label in rivals:
+            widgets.say(verdicts.paired_sentences(decision, label, screen.source, scale)[decision.position])
+        if len(listed := models(analysis)) > 1:
+            widgets.table(comparison.scores_table(compare(listed, screen.ratio), plan))
+for score in points_scores(analysis):
+    if (box := widgets.detail(widgets.plain(f"{plan.label(score)}, value by value"))).open:
+        with box:
+            if found := by_points(analysis, score):
+                widgets.table(
+                    points_table(found, plan, score, analysis.models[score].terms[0].coefficient > 0)
+                )
+            else:
+                widgets.note("It has too many values to list.")
 
-for label, tool in [
+for title, tool in [
     ("Our volume, beds and safety limit", meeting_tools.limits),
+    (
+        widgets.plain(f"Three zones: {plan.wording.spared}, observed, {plan.wording.acted}"),
+        meeting_tools.zones,
+    ),
+    ("The room's views", meeting_tools.views),
     ("Options side by side", meeting_tools.options),
     (widgets.plain(f"Markers, and rules to always {plan.wording.act}"), meeting_tools.rules),
 ]:
-    if (box := widgets.detail(label)).open:
+    if (box := widgets.detail(title)).open:
         with box:
             tool(screen, decision)
 

@@ -35,22 +35,31 @@ with widgets.working():
         name = st.selectbox("Risk along", analysis.model.columns, format_func=plan.label)
         bins = {each.label: effects.risk_in_bins(analysis, each, name) for each in screen.models}
         widgets.chart(model.risk_chart(bins, effects.risk_along(analysis, name), plan, name), "risk")
-    widgets.note(*model.fitting_notes(finding, screen.source))
 
     if (box := widgets.detail("The equation and the odds ratios")).open:
         with box:
             terms = effects.equation(analysis)
+            widgets.note(*model.fitting_notes(finding, screen.source))
             widgets.say(equation.note(terms, screen.source))
             widgets.table(equation.table(terms, plan))
             widgets.table(model.odds_table(odds_ratios, plan))
-    if can_refit(analysis) and plan.decoys and (box := widgets.detail("The decoy check")).open:
+    if (
+        can_refit(analysis)
+        and plan.decoys
+        and (box := widgets.detail("Does a column that should add nothing seem to help?")).open
+    ):
         with box:
             widgets.say(
                 "A decoy ought to add nothing. It may lift the training AUC, but not the held-out one."
             )
             widgets.table(model.decoy_table(decoys(analysis), plan))
-    question = "Was the split lucky?" if is_random(plan) else "Does it rank as well on the held-out rows?"
-    if can_refit(analysis) and screen.source.is_split and (box := widgets.detail(question)).open:
+    question = "Was the split lucky?" if is_random(plan) else "Does it rank as well on the rows kept back?"
+    if (
+        can_refit(analysis)
+        and screen.source.is_split
+        and not screen.site
+        and (box := widgets.detail(question)).open
+    ):
         with box:
             if folds:
                 try:

@@ -12,12 +12,13 @@ from riskcore.pack import report_files
 from riskcore.present import review
 from riskcore.present.html import part
 from riskcore.present.panel import at_ratio
+from riskcore.present.papers.shared import the_rule
 from riskcore.study.findings.decision import decide
 from riskcore.study.findings.record import changed_since
 
 screen = header(controls=False)
 desk, analysis, words = screen.desk, screen.analysis, screen.analysis.plan.wording
-meeting, minutes, saved, _ = desk.own.papers
+meeting, minutes, saved = desk.own.papers[:3]
 FILES = {
     "brief.docx": "Brief (Word)",
     "brief.html": "Brief (web page)",
@@ -28,7 +29,7 @@ FILES = {
 
 
 def make(name: str, restricted: bool, shown: Desk) -> bytes:
-    return report_files(shown.own.analysis, shown.own.as_record(), restricted)[name]()
+    return report_files(shown.own.analysis, shown.own.as_record(), restricted, shown.view.shift)[name]()
 
 
 def copy(title: str, holds: str, files: dict[str, str], *, restricted: bool) -> None:
@@ -47,22 +48,29 @@ if desk.review:
     st.stop()
 
 with widgets.working():
-    said = at_ratio(decide(analysis, meeting), screen.source)
-    changed = changed_since(saved, analysis, meeting) if saved else []
+    decision = decide(analysis, meeting)
+    said, changed = (
+        at_ratio(decision, screen.source),
+        changed_since(saved, analysis, meeting) if saved else [],
+    )
+acted = f"observed or {words.acted}" if decision.zones else words.acted
 widgets.answer(
-    f"To be recorded: {words.act} at or above {said['a.threshold']} (ratio {meeting.ratio:.4g}), with "
-    f"{said['a.admitted']} {words.acted} and {said['a.missed']} {said['a.missed.note']} events missed."
+    f"To be recorded{', for all sites' if analysis.plan.site else ''}: {the_rule(decision, analysis.plan)} "
+    f"(ratio {meeting.ratio:.4g}), with {said['a.admitted']} {acted} and {said['a.missed']} "
+    f"{said['a.missed.note']} events missed."
 )
-if desk.loaded_record:
-    widgets.problem(review.awaits_its_file(desk.loaded_record))
-if saved and changed:
-    widgets.problem(f"The record {saved.reference} no longer matches: {' and '.join(changed)} changed.")
-    if (box := widgets.detail("What the record promised")).open:
-        with box:
-            widgets.table(review.promised_table(saved))
-elif saved:
-    replaces = f" It replaces {saved.replaces}." if saved.replaces else ""
-    widgets.say(f"✓ Every figure matches the record {saved.reference}.{replaces}")
+# These lines come and go inside one box, so that the form beneath is never rebuilt under the typist's hands.
+with st.container():
+    if desk.loaded_record:
+        widgets.problem(review.awaits_its_file(desk.loaded_record))
+    if saved and changed:
+        widgets.problem(f"The record {saved.reference} no longer matches: {' and '.join(changed)} changed.")
+        if (box := widgets.detail("What the record promised")).open:
+            with box:
+                widgets.table(review.promised_table(saved))
+    elif saved:
+        replaces = f" It replaces {saved.replaces}." if saved.replaces else ""
+        widgets.say(f"✓ Every figure matches the record {saved.reference}.{replaces}")
 
 written, committee, circulation = st.columns([2.2, 1, 1])
 with written:

@@ -3,7 +3,7 @@
 from riskcore.extract.read import read_extract
 from riskcore.spec.chest_pain import CHEST_PAIN
 from riskcore.spec.meeting import Meeting
-from riskcore.spec.plan import Column, Condition, Plan, Split
+from riskcore.spec.plan import Column, Condition, Plan, Rule, Split
 from riskcore.spec.problems import InputError
 from riskcore.spec.record import Minutes, Record
 from riskcore.study.analysis import Analysis, analyse
@@ -15,6 +15,6 @@ from riskcore.study.validation import cross_validate
 
 __all__ = [
     "CHEST_PAIN", "Analysis", "Column", "Condition", "InputError", "Meeting", "Minutes", "Plan", "Record",
-    "Review", "Split", "analyse", "cross_validate", "decision_curve", "findings", "make_record",
+    "Review", "Rule", "Split", "analyse", "cross_validate", "decision_curve", "findings", "make_record",
     "performance", "read_extract", "reproduce", "run_review", "summary", "tables",
 ]  # fmt: skip

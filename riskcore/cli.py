@@ -15,25 +15,30 @@ from typing import Any
 import click
 
 from riskcore import demo as synthetic
+from riskcore import demo_trust
 from riskcore.pack import report_files, review_report
 from riskcore.present.terminal import analysis_text, review_text, tables_text
 from riskcore.spec.chest_pain import CHEST_PAIN
 from riskcore.spec.meeting import DEFAULT_RATIO, DEFAULT_SHIFT, Meeting, checked_ratio
-from riskcore.spec.plan import Plan
+from riskcore.spec.plan import Plan, Rule
 from riskcore.spec.problems import InputError
 from riskcore.spec.record import Record
 from riskcore.study import results
-from riskcore.study.analysis import Analysis, analyse
+from riskcore.study.analysis import analyse
 from riskcore.study.evidence import gather_answers
 from riskcore.study.record import make_record, reproduce
 from riskcore.study.review import run_review
 from riskcore.study.review_evidence import review_evidence
-from riskcore.study.strategies import model_b
+from riskcore.study.strategies import b_if_any
 from riskcore.study.validation import cross_validate
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 OPTIONS_SHOWN = 12
+DEMOS = {
+    "chest-pain": (synthetic.demo_table, synthetic.ROWS),
+    "trust": (demo_trust.trust_table, demo_trust.ROWS),
+}
 
 
 def _quoted(argument: str) -> str:
@@ -106,7 +111,13 @@ def plan_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--date", help="The date column."),
         click.option("--subgroups", callback=_listed, help="More columns to report by: A,B,..."),
         click.option("--site", help="The column that names each row's site."),
-        click.option("--practice", help="The column that says what was actually done, as yes or no."),
+        click.option("--practice", help="The column that says what was actually done."),
+        click.option(
+            "--compare",
+            multiple=True,
+            help="A fixed rule, COLUMN>=V, COLUMN<=V or COLUMN=A,B; or a score's COLUMN.",
+        ),
+        click.option("--evaluate", help="The score or rule to judge and record, in place of the first."),
         click.option(
             "--follow-up", type=click.IntRange(0), help="The days that an outcome takes to be known."
         ),
@@ -124,6 +135,7 @@ def plan_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--test-share", type=float, help="The share held out.  [default: 0.35]"),
         click.option("--seed", type=int, help="Of the split.  [default: 7]"),
         click.option("--ratio", type=float, default=DEFAULT_RATIO, show_default=True, help="The cost ratio."),
+        click.option("--admit-ratio", type=float, help="A smaller ratio, that parts observe from admit."),
         answer_option,
     ]
     for option in reversed(options):
@@ -132,11 +144,18 @@ def plan_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _plan(given: dict[str, Any]) -> Plan:
+    rules = [Rule.parse(text) for text in given["compare"] if re.search("[<>=≥≤]", text)]
+    rival_scores = [text for text in given["compare"] if not re.search("[<>=≥≤]", text)]
     if given["outcome"] and given["plan_file"]:
         raise InputError("Give either --plan or --outcome, not both.")
     if given["outcome"]:
         plan = Plan.checked(
-            {"outcome": given["outcome"], "predictors": given["predictors"], "scores": given["risk"]}
+            {
+                "outcome": given["outcome"],
+                "predictors": given["predictors"],
+                "scores": given["risk"],
+                "compare": rules,
+            }
         )
     elif given["predictors"] or given["risk"]:
         raise InputError("--predictors and --risk need --outcome, the column that holds the outcome.")
@@ -163,6 +182,9 @@ def _plan(given: dict[str, Any]) -> Plan:
         split["method"] = "patient"  # only a hold-out has a share
     named = [given["site"], given["practice"], *given["subgroups"]]
     return plan.but(
+        compare=list(dict.fromkeys([*plan.compare, *rules])),
+        rival_scores=list(dict.fromkeys([*plan.rival_scores, *rival_scores])),
+        evaluate=given["evaluate"] or plan.evaluate,
         id=given["identifier"] or plan.id,
         date=given["date"] or plan.date,
         site=given["site"] or plan.site,
@@ -177,9 +199,8 @@ def _plan(given: dict[str, Any]) -> Plan:
     )
 
 
-def _analysis(given: dict[str, Any]) -> Analysis:
-    checked_ratio(given["ratio"])
-    return analyse(given["extract"], _plan(given))
+def _meeting(given: dict[str, Any]) -> Meeting:
+    return Meeting.checked({"ratio": checked_ratio(given["ratio"]), "admit_ratio": given["admit_ratio"]})
 
 
 def _refuse_changes(record: Record, given: dict[str, Any]) -> None:
@@ -249,19 +270,22 @@ def main(context: click.Context, port: int | None) -> None:
 
 @main.command()
 @click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--rows", type=click.IntRange(1), default=synthetic.ROWS, show_default=True)
+@click.option("--kind", type=click.Choice(list(DEMOS)), default="chest-pain", show_default=True)
+@click.option("--rows", type=click.IntRange(1), help="  [default: 9,060, or 24,000 for a trust]")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=synthetic.SEED, show_default=True)
 @click.option("--later", is_flag=True, help="The next year, in which the true log-odds are 0.95 lower.")
 @click.option("--force", is_flag=True, help="Write over OUT if it exists.")
-def demo(out: Path, rows: int, seed: int, later: bool, force: bool) -> None:
-    """Write a synthetic chest-pain extract to OUT.xlsx or OUT.csv."""
+def demo(out: Path, kind: str, rows: int | None, seed: int, later: bool, force: bool) -> None:
+    """Write a synthetic chest-pain extract, of one hospital or a trust of three, to OUT.xlsx or OUT.csv."""
     writers = {".xlsx": synthetic.as_workbook, ".csv": synthetic.as_csv}
     if out.suffix.lower() not in writers:
         raise InputError(f"Cannot write “{out.name}”. End the name with .xlsx or .csv.")
     if out.exists() and not force:
         raise InputError(f"{out} exists, and may be a real extract. Choose another name, or add --force.")
-    _write({out: writers[out.suffix.lower()](synthetic.demo_table(rows, seed, later=later))}, replace=True)
-    click.echo(f"Wrote {rows:,} synthetic rows to {out}")
+    make, usual_rows = DEMOS[kind]
+    table = make(rows or usual_rows, seed, later=later)
+    _write({out: writers[out.suffix.lower()](table)}, replace=True)
+    click.echo(f"Wrote {len(table):,} synthetic rows to {out}")
 
 
 @main.command()
@@ -274,15 +298,17 @@ def demo(out: Path, rows: int, seed: int, later: bool, force: bool) -> None:
 @json_option
 def evaluate(shift: float, with_tables: bool, with_folds: bool, as_json: bool, **given: Any) -> None:
     """Print what the score does on EXTRACT at a cost ratio."""
-    analysis, ratio = _analysis(given), given["ratio"]
+    meeting, ratio = _meeting(given), given["ratio"]
+    analysis = analyse(given["extract"], _plan(given))
     tables = results.tables(analysis, ratio) if with_tables else {}
     tables |= {"cross_validation": cross_validate(analysis)} if with_folds else {}
     if as_json:
-        found = results.summary(analysis, ratio, shift=shift)
+        found = results.summary(analysis, ratio, shift=shift, admit_ratio=meeting.admit_ratio)
         found |= {"findings": results.findings(analysis, ratio)} if with_tables else {}
+        found |= {"sites": results.sites_summary(analysis)} if with_tables and analysis.plan.site else {}
         _print_json(found | ({"tables": tables} if tables else {}))
     else:
-        answers = gather_answers(analysis, Meeting(ratio=ratio), model_b(analysis, shift) if shift else None)
+        answers = gather_answers(analysis, meeting, b_if_any(analysis, shift))
         click.echo(analysis_text(answers) + tables_text(tables))
 
 
@@ -300,8 +326,8 @@ def report(record_file: Path | None, out: Path, restricted: bool, **given: Any) 
         _refuse_changes(record, given)
         analysis = reproduce(record, given["extract"])
     else:
-        analysis = _analysis(given)
-        record = make_record(analysis, Meeting(ratio=given["ratio"]))
+        meeting, analysis = _meeting(given), analyse(given["extract"], _plan(given))
+        record = make_record(analysis, meeting)
     _write_papers(out, {name: write() for name, write in report_files(analysis, record, restricted).items()})
 
 

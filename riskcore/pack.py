@@ -19,7 +19,8 @@ from riskcore.study.findings.decision import decide
 from riskcore.study.review import Review
 from riskcore.study.review_evidence import review_evidence
 from riskcore.study.source import source_of
-from riskcore.study.strategies import model_a, model_b
+from riskcore.study.strategies import b_if_any, model_a
+from riskcore.study.trade_off import trade_off
 
 
 # The office libraries are imported when a file is asked for, to keep them out of start-up.
@@ -42,14 +43,15 @@ def _as_workbook(answers: Answers, evidence: Evidence | None, record: Record, ma
 
 
 def report_files(
-    analysis: Analysis, record: Record, restricted: bool = False
+    analysis: Analysis, record: Record, restricted: bool = False, shift: float = DEFAULT_SHIFT
 ) -> dict[str, Callable[[], bytes]]:
     """Each file's name, and a function that makes it. Unless `restricted`, they are circulation copies."""
     marking, meeting = Marking.RESTRICTED if restricted else Marking.CIRCULATION, record.meeting
+    b = b_if_any(analysis, shift)
 
     @cache
     def answers() -> Answers:
-        exact = gather_answers(analysis, meeting, model_b(analysis, DEFAULT_SHIFT))
+        exact = gather_answers(analysis, meeting, b)
         return exact if restricted else circulated_answers(exact)
 
     @cache
@@ -57,8 +59,10 @@ def report_files(
         return gather_evidence(analysis, model_a(analysis), meeting.ratio) if restricted else None
 
     def offline() -> bytes:
-        beside_b = decide(analysis, meeting, model_b(analysis, DEFAULT_SHIFT))
-        return meeting_page(decide(analysis, meeting), beside_b, source_of(analysis), record.reference)
+        beside_b = decide(analysis, meeting, b) if b else None
+        return meeting_page(
+            decide(analysis, meeting), beside_b, trade_off(analysis), source_of(analysis), record.reference
+        )
 
     files = {
         "brief.docx": lambda: _as_word(brief(answers(), record, marking)),

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from pages.shared.desk import Desk, Papers, Pending, Sitting, Subject, demonstration
 from riskcore import CHEST_PAIN, Analysis, InputError, Meeting, Plan, Record, analyse, reproduce, run_review
+from riskcore.demo_trust import trust_extract
 from riskcore.extract.cells import Extract
 from riskcore.extract.locate import narrow, share_found
 from riskcore.study.analysis import Progress, quiet
@@ -21,21 +22,17 @@ def _sitting(analysis: Analysis, plan: Plan, papers: Papers) -> Sitting:
 def _opened(desk: Desk, analysis: Analysis, plan: Plan, papers: Papers | None = None) -> Desk:
     """Papers follow their own extract. A new one starts with none, at the ratio that is on screen."""
     sitting = _sitting(analysis, plan, Papers(Meeting(ratio=desk.meeting.ratio)))
-    set_aside = {**desk.set_aside, desk.own.subject: desk.own.papers}
-    own = set_aside.pop(sitting.subject, sitting.papers)
+    set_aside = {**desk.set_aside, desk.own.subject: desk.own.papers_to_set_aside}
+    own = set_aside.pop(sitting.subject, sitting.papers)._replace(plan=None)
+    if analysis.model.is_rule:  # it has no thresholds
+        own = own._replace(meeting=own.meeting.but(admit_ratio=None))
     before = replace(discard(desk), next_plan=None, before=None)
     return Desk(replace(sitting, papers=papers or own), set_aside=set_aside, view=desk.view, before=before)
 
 
 def undo(desk: Desk) -> Desk:
     """Back to what was open before. Doing it again comes forward, so neither is lost."""
-    if (before := desk.before) is None:
-        return desk
-    set_aside = {**desk.set_aside, desk.own.subject: desk.own.papers}
-    papers = desk.set_aside.get(before.own.subject, before.own.papers)
-    set_aside.pop(before.own.subject, None)
-    own = replace(before.own, papers=papers)
-    return replace(before, own=own, set_aside=set_aside, view=desk.view, before=replace(desk, before=None))
+    return replace(desk.before, view=desk.view, before=replace(desk, before=None)) if desk.before else desk
 
 
 def fit_afresh(desk: Desk, extract: Extract, plan: Plan, progress: Progress = quiet) -> Desk:
@@ -66,12 +63,13 @@ def take_extract(desk: Desk, extract: Extract, progress: Progress = quiet) -> De
         return _restored(desk, loaded, extract, progress)
     if desk.next_plan and fits(desk.next_plan):
         return fit_afresh(desk, extract, desk.next_plan, progress)
+    if earlier and earlier[-1].plan:
+        return fit_afresh(desk, extract, earlier[-1].plan, progress)
     if earlier and (saved := earlier[-1].record):
         return _opened(desk, reproduce(saved, extract, progress=progress), saved.plan_as_signed)
     if own.analysis.extract.synthetic and not (loaded and fits(loaded.plan)) and fits(CHEST_PAIN):
-        return fit_afresh(
-            desk, extract, CHEST_PAIN, progress
-        )  # nothing tried on the demonstration carries over
+        # Nothing that was tried on a demonstration carries over.
+        return fit_afresh(desk, extract, CHEST_PAIN, progress)
     if own.subject.sha256 == extract.sha256:  # the way to get back the columns that were dropped
         return replace(desk, pending=Pending(extract, own.plan, editing=True))
     if loaded and fits(loaded.plan):
@@ -91,7 +89,8 @@ def take_plan(desk: Desk, plan: Plan, progress: Progress = quiet) -> Desk:
 
 def take_record(desk: Desk, record: Record, progress: Progress = quiet) -> Desk:
     """Restore its meeting if its file is at hand. Otherwise it waits, and the meeting stays as it is."""
-    for extract in [desk.own.analysis.extract, *desk.extracts, demonstration().analysis.extract]:
+    built_in = [demonstration().analysis.extract, *([trust_extract()] if record.synthetic else [])]
+    for extract in [desk.own.analysis.extract, *desk.extracts, *built_in]:
         if extract.sha256 == record.sha256:
             # If columns that its plan needs were dropped, the Record page asks for the file again.
             with suppress(InputError):
@@ -100,10 +99,33 @@ def take_record(desk: Desk, record: Record, progress: Progress = quiet) -> Desk:
 
 
 def replan(desk: Desk, **changes: object) -> Desk:
-    """Change what needs no refit: the rules, or which score is model A."""
+    """Change the rules that admit whatever the risk, which needs no refit."""
     analysis, plan = desk.shown.analysis, desk.shown.plan
     return replace(desk, before=None).with_shown(
         analysis=replace(analysis, plan=analysis.plan.but(**changes)), plan=plan.but(**changes)
+    )
+
+
+def compare_by(desk: Desk, plan: Plan, progress: Progress = quiet) -> Desk:
+    """Add or remove a rival, or judge another. What was learned stays, unless the rows change."""
+    own = desk.own
+    switched = {plan.primary_score} ^ {own.analysis.plan.primary_score}
+    may_lose_rows = switched & {*plan.rival_scores, *own.plan.rival_scores}
+    try:
+        analysis = analyse(
+            own.analysis.extract,
+            plan,
+            known=None if may_lose_rows else own.analysis.models,
+            progress=progress,
+        )
+    except InputError as error:
+        if not any(problem.options for problem in error.problems):
+            raise
+        return replace(desk, pending=Pending(own.analysis.extract, plan, error.problems))
+    if analysis.model.is_rule and own.papers.meeting.admit_ratio:
+        raise InputError("A fixed rule has no thresholds. Remove the zone to observe first.")
+    return replace(
+        desk, own=replace(own, analysis=analysis, plan=plan.settled_as(analysis.plan)), before=None
     )
 
 

@@ -12,8 +12,10 @@ from riskcore.study.calibration import calibration_plot
 from riskcore.study.evidence import gather_answers
 from riskcore.study.findings.cohort import cohort_finding
 from riskcore.study.findings.decision import decide
-from riskcore.study.strategies import model_a, model_b
+from riskcore.study.sites import sites
+from riskcore.study.strategies import b_if_any, model_a
 from riskcore.study.subgroups import subgroups
+from riskcore.study.trade_off import trade_off
 
 WORTHWHILE_ROWS = 50_000
 _ONE_AT_A_TIME = threading.Lock()
@@ -24,12 +26,14 @@ def _steps(desk: Desk) -> list[Callable[[], object]]:
     a, first_column = model_a(analysis), analysis.model.columns[0]
     return [
         partial(decide, analysis, meeting),
-        partial(decide, analysis, meeting, model_b(analysis, desk.view.shift)),
+        partial(decide, analysis, meeting, b_if_any(analysis, desk.view.shift)),
+        partial(trade_off, analysis),
         partial(gather_answers, analysis, meeting),
         *(partial(calibration_plot, [a], meeting.ratio, zoom=zoom) for zoom in (False, True)),
         partial(performance.ranking_curves, a),
         partial(performance.average_precision, a),
         partial(subgroups, analysis, a, meeting.ratio),
+        partial(sites, analysis),
         partial(cohort_finding, analysis),
         partial(effects.odds_ratios, analysis),
         partial(effects.risk_in_bins, analysis, a, first_column),

@@ -19,12 +19,16 @@ from riskcore.study.findings.record import changed_since
 
 
 class Papers(NamedTuple):
-    """What the committee has said about one extract. `record` is the last that was saved or restored."""
+    """What the committee has said about one extract. `record` is the last that was saved or restored.
+
+    plan: once they are set aside, the plan that they were about, unless that is the record's own.
+    """
 
     meeting: Meeting = Meeting()
     minutes: Minutes = Minutes()
     record: Record | None = None
     saved_at: datetime | None = None
+    plan: Plan | None = None
 
 
 class Subject(NamedTuple):
@@ -53,14 +57,22 @@ class Sitting:
 
     @property
     def is_saved(self) -> bool:
-        meeting, minutes, saved, _ = self.papers
+        meeting, minutes, saved = self.papers[:3]
         return bool(
-            saved and (saved.meeting, saved.minutes, saved.plan) == (meeting, minutes, self.analysis.plan)
+            saved
+            and (saved.meeting, saved.minutes, saved.plan_as_signed) == (meeting, minutes, self.analysis.plan)
+        )
+
+    @property
+    def papers_to_set_aside(self) -> Papers:
+        saved = self.papers.record
+        return self.papers._replace(
+            plan=None if saved and saved.plan_as_signed == self.analysis.plan else self.plan
         )
 
     def as_record(self) -> Record:
         """The saved record while nothing has changed since, or else a new one."""
-        meeting, minutes, saved, _ = self.papers
+        meeting, minutes, saved = self.papers[:3]
         if saved and self.is_saved and not changed_since(saved, self.analysis, meeting):
             return saved
         replaces = saved.replaces if saved and self.analysis.frozen else None
@@ -89,11 +101,16 @@ class Pending:
 
 
 class View(NamedTuple):
-    """How the figures are shown. None of it is recorded."""
+    """How the figures are shown. None of it is recorded.
+
+    site: None for all sites. asks_the_room: the results are hidden while the members give their views.
+    """
 
     show_b: bool = False
     shift: float = DEFAULT_SHIFT
     scale: str = "rows"
+    site: str | None = None
+    asks_the_room: bool = False
 
 
 @dataclass(frozen=True)
@@ -160,7 +177,8 @@ class Desk:
         papers = self.papers_of(subject)._replace(**changes)
         if subject == self.own.subject:
             return replace(self, own=replace(self.own, papers=papers))
-        return replace(self, set_aside={**self.set_aside, subject: papers})
+        before = self.before and self.before.with_papers(subject, **changes)
+        return replace(self, set_aside={**self.set_aside, subject: papers}, before=before)
 
     def with_minutes(self, subject: Subject, **changes: Any) -> "Desk":
         desk = self.with_papers(subject, minutes=self.papers_of(subject).minutes.but(**changes))

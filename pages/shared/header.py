@@ -1,33 +1,41 @@
-"""The line at the top of every page: what is shown, the shared ratio, and model B."""
+"""The line at the top of every page: what is shown, the site, model B, the shared ratio, and saving."""
 
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from pages.shared import actions, session, widgets
+from pages.shared import actions, session, typed, widgets
 from pages.shared.address import LARGEST_SHIFT
 from pages.shared.desk import Desk
+from pages.shared.rivals import compare_with
 from pages.shared.routes import saved_in_words
 from pages.shared.tab import Tab
-from riskcore import Analysis, InputError
-from riskcore.core.counts import ratio_at, threshold_at
+from riskcore import Analysis, InputError, Meeting
+from riskcore.core.counts import threshold_at
 from riskcore.present.html import part
 from riskcore.present.source import status, subject
-from riskcore.spec.meeting import checked_ratio
+from riskcore.study.sites import at_site, meeting_at, site_names
 from riskcore.study.source import Source, source_of
-from riskcore.study.strategies import Strategy, model_a, model_b
+from riskcore.study.strategies import Strategy, b_if_any, model_a
 
 
 @dataclass(frozen=True)
 class Screen:
-    """What a page draws from: one desk, as it stood when the page began."""
+    """What a page draws from: one desk, as it stood when the page began, at one site or at all."""
 
     desk: Desk
+    site: str | None = None
 
     @property
     def analysis(self) -> Analysis:
-        return self.desk.shown.analysis
+        whole = self.desk.shown.analysis
+        return at_site(whole, self.site) if self.site else whole
+
+    @property
+    def meeting(self) -> Meeting:
+        return meeting_at(self.analysis, self.desk.meeting)
 
     @property
     def source(self) -> Source:
@@ -43,11 +51,11 @@ class Screen:
 
     @property
     def b(self) -> Strategy | None:
-        return model_b(self.analysis, self.desk.view.shift) if self.desk.view.show_b else None
+        return b_if_any(self.analysis, self.desk.view.shift) if self.desk.view.show_b else None
 
     def called(self, *, with_rules: bool = False) -> str:
         """Model A, as a sentence speaks of it."""
-        return subject(self.source, beside_b=self.desk.view.show_b, with_rules=with_rules)
+        return subject(self.source, with_rules=with_rules)
 
     @property
     def models(self) -> list[Strategy]:
@@ -55,54 +63,64 @@ class Screen:
         return [each for each in (self.a, self.b) if each]
 
 
-def set_ratio(ratio: float | None) -> None:
-    session.act(Desk.with_meeting, ratio=checked_ratio(ratio or 0))
+def _set_ratio(ratio: float) -> None:
+    session.act(Desk.with_meeting, ratio=ratio)
 
 
-def _set_threshold(percent: float) -> None:
-    if not 0 < percent < 100:
-        raise InputError("A risk threshold lies strictly between 0 and 100%.")
-    set_ratio(ratio_at(widgets.as_share(percent) or 0))
-
-
-def _set_shift(shift: float) -> None:
-    if not shift:
-        raise InputError("With a shift of 0, model B is model A. Type a shift above or below 0.")
+def _set_shift(text: str) -> None:
+    if not 0 < abs(shift := typed.number(text) or 0) <= LARGEST_SHIFT:
+        raise InputError(f"Type a shift above or below 0, of at most {LARGEST_SHIFT:g}.")
     session.act(Desk.with_view, shift=round(shift, 4), show_b=True)
 
 
 def _use_costs() -> None:
-    miss, action = st.session_state["cost-miss"], st.session_state["cost-action"]
     try:
-        set_ratio(miss / action if miss and action else None)
-    except InputError:
-        st.session_state.refused = "Type both costs, each above 0."
+        miss, action = (typed.number(st.session_state[key]) or 0 for key in ("cost-miss", "cost-action"))
+        if min(miss, action) <= 0:
+            raise InputError("Type both costs, each above 0.")
+        _set_ratio(miss / action)
+    except InputError as error:
+        st.session_state.refused = str(error)
 
 
 def _adjust(desk: Desk) -> None:
-    ratio, number = desk.meeting.ratio, st.number_input
-    widgets.desk_widget(number, "Cost ratio, typed", ratio, set_ratio, step=5.0, format="%g")
-    percent = float(f"{100 * threshold_at(ratio):.4g}")
-    widgets.desk_widget(number, "Or a risk threshold (%)", percent, _set_threshold, step=0.5, format="%g")
+    percent = float(f"{100 * threshold_at(desk.meeting.ratio):.4g}")
+    widgets.number_box("Cost ratio, typed", desk.meeting.ratio, lambda text: _set_ratio(typed.ratio(text)))
+    widgets.number_box("Or a risk threshold (%)", percent, lambda text: _set_ratio(typed.threshold(text)))
     with st.form("costs", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        number("Or the cost of a miss", 0.0, value=None, format="%g", key="cost-miss")
-        number("and of acting needlessly", 0.0, value=None, format="%g", key="cost-action")
+        st.text_input("Or the cost of a miss", key="cost-miss")
+        st.text_input("and of acting needlessly", key="cost-action")
         st.form_submit_button("Use costs", on_click=_use_costs)
-    widgets.desk_widget(
-        number, "Model B's shift in log-odds (below 0: it under-predicts)", desk.view.shift, _set_shift,
-        min_value=-LARGEST_SHIFT, max_value=LARGEST_SHIFT, step=0.05, format="%g",
-    )  # fmt: skip
-
-
-def _controls(desk: Desk) -> None:
-    widgets.desk_widget(
-        st.toggle, "Show model B", desk.view.show_b, lambda on: session.act(Desk.with_view, show_b=on)
+    widgets.number_box(
+        "Model B's shift in log-odds (below 0: it under-predicts)", desk.view.shift, _set_shift
     )
-    box = st.popover("Adjust", icon=":material/tune:", key="adjust", size="small", on_change="rerun")
-    if box.open:
+
+
+def _popover(label: str, **options: Any) -> Any:
+    """Its contents are computed only while it is open."""
+    return st.popover(label, key=label, size="small", on_change="rerun", **options)
+
+
+def _controls(screen: Screen, has_slider: bool) -> None:
+    desk, whole = screen.desk, screen.desk.shown.analysis
+    if len(names := site_names(whole)) > 1:
+        widgets.desk_widget(
+            partial(st.selectbox, options=["", *names], format_func=lambda name: name or "All sites"),
+            "Site", screen.site or "", lambda name: session.act(Desk.with_view, site=name or None),
+            label_visibility="collapsed", width=190,
+        )  # fmt: skip
+    if not whole.model.is_rule:
+        show_b = desk.view.show_b
+        widgets.desk_widget(
+            st.toggle, "Show model B", show_b, lambda on: session.act(Desk.with_view, show_b=on)
+        )
+    if has_slider and not whole.frozen and (box := _popover("Compare with…")).open:
+        with box, st.container(width=520):
+            compare_with(desk.own)
+    if (box := _popover("Adjust", icon=":material/tune:")).open:
         with box:
             _adjust(desk)
-    if desk.shown.analysis.extract.synthetic:
+    if whole.extract.synthetic and not names:
         st.page_link("pages/data.py", label="Upload an extract", icon=":material/upload:")
 
 
@@ -123,23 +141,26 @@ def _undo_and_save(desk: Desk) -> None:
             on_click=partial(session.act, actions.undo),
         )
     name = session.offer("restricted-record.json", partial(_record, session.tab()))
-    st.html(part("save", name, saved_in_words(desk.own)), width="content")
+    st.html(part("save", name, saved_in_words(desk.own), desk.shown.analysis.plan.wording), width="content")
 
 
 def header(*, controls: bool = True, has_slider: bool = False) -> Screen:
-    screen = Screen(session.tab().desk)
-    desk, source = screen.desk, screen.source
-    details = [status(source)]
+    """Without `controls`, the page is always about all sites."""
+    desk = session.tab().desk
+    names = site_names(desk.shown.analysis)
+    screen = Screen(desk, desk.view.site if controls and desk.view.site in names else None)
+    details = [status(screen.source)]
+    if names and not controls:
+        details.append("all sites")
     if controls and not has_slider:
-        details.append(f"ratio {screen.ratio:.4g}")
-        if desk.view.show_b:
-            details.append("B is simulated")
+        details += [f"ratio {screen.ratio:.4g}", *(["B is simulated"] if screen.b else [])]
     if controls and desk.pending:
-        details.append("your file is waiting on the Data page")
-    with st.container(horizontal=True, vertical_alignment="center", key="header"):
-        st.html(part("status", source.name, source.synthetic, " · ".join(details)))
-        if controls:
-            _controls(desk)
-        _undo_and_save(desk)
-    widgets.problem(st.session_state.pop("refused", ""))
+        details.append("a question is waiting on the Data page")
+    with st.container():  # one box whatever it holds, so that nothing beneath is rebuilt
+        with st.container(horizontal=True, vertical_alignment="center", key="header"):
+            st.html(part("status", screen.source.name, screen.source.synthetic, " · ".join(details)))
+            if controls:
+                _controls(screen, has_slider)
+            _undo_and_save(desk)
+        widgets.problem(st.session_state.pop("refused", ""))
     return screen

@@ -119,8 +119,14 @@ def _plan(fields: Fields, sheet_name: str | None) -> Plan:
         raise InputError("Choose the outcome.")
     if not (fields["predictors"] or fields["scores"]):
         raise InputError("Choose predictors to fit, or an existing score to evaluate.")
+    rivals = [
+        *fields["scores"],
+        *fields.get("rival_scores", ()),
+        *(rule.name for rule in fields.get("compare", ())),
+    ]
     changes = {
-        "evaluate": fields.get("evaluate") if fields.get("evaluate") in fields["scores"] else None,
+        "evaluate": fields.get("evaluate") if fields.get("evaluate") in rivals else None,
+        "rival_scores": [name for name in fields.get("rival_scores", ()) if name not in fields["scores"]],
         "answers": fields.get("answers", {}) | ({"sheet": sheet_name} if sheet_name else {}),
         "columns": {},
     }

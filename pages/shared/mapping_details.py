@@ -35,7 +35,13 @@ def _condition(sheet: Sheet, start: Condition, key: str) -> Condition:
         low = st.number_input("At least", value=start.at_least, format="%g", key=f"{key}/low")
         high = st.number_input("At most", value=start.at_most, format="%g", key=f"{key}/high")
         both = low is not None and high is not None
-        either = st.checkbox("Either end", start.either, f"{key}/either", disabled=not both)
+        either = st.checkbox(
+            "Either end",
+            start.either,
+            f"{key}/either",
+            disabled=not both,
+            help=None if both else "This needs both numbers",
+        )
     values = [value.strip() for value in typed.split(",") if value.strip()]
     return Condition(column=name, values=tuple(values), at_least=low, at_most=high, either=both and either)
 
@@ -73,6 +79,7 @@ def split_settings(sheet: Sheet, start: dict[str, Any], key: str) -> Split:
             0.05,
             key=f"{key}-share",
             disabled=method == "every-row",
+            help="Every row is judged, so none is held out" if method == "every-row" else None,
         )
         seed = st.number_input("Seed", 0, 2**32 - 1, split.seed, key=f"{key}-seed")
     if method == "column":

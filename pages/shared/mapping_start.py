@@ -42,12 +42,12 @@ def starting_point(sheet: Sheet, plan: Plan | None) -> dict[str, Any]:
     header = {name: name for name in sheet.columns} | locate(sheet, plan, Remarks(plan.answers))
     start = dict(plan) | {role: header.get(getattr(plan, role)) for role in SINGLE_ROLES}
     start["subgroups"] = [name for name in plan.subgroups if name != plan.site]
-    for role in ("predictors", "scores", "subgroups", "decoys", "optional"):
+    for role in ("predictors", "scores", "rival_scores", "subgroups", "decoys", "optional"):
         start[role] = [header[name] for name in start[role] if name in header]
-    for role in ("include", "rules"):
+    for role in ("include", "rules", "compare"):
         start[role] = [c.but(column=header[c.column]) for c in start[role] if c.column in header]
     return start | {
-        "evaluate": header.get(plan.evaluate or ""),
+        "evaluate": header.get(plan.evaluate or "", plan.evaluate),
         "columns": {header[name]: spec for name, spec in plan.columns.items() if name in header},
         "answers": _renamed_answers(plan, header),
     }

@@ -1,18 +1,19 @@
-"""Below the live panel: our volume and limits, options, and always-admit rules."""
+"""Below the live panel: our volume and limits, zones, the room's views, options, and always-admit rules."""
 
 from functools import partial
 
 import streamlit as st
 
-from pages.shared import actions, session, widgets
+from pages.shared import actions, session, typed, widgets
 from pages.shared.conditions import condition_form
 from pages.shared.desk import Desk
 from pages.shared.header import Screen
+from pages.shared.room import ask_button
 from riskcore import Condition, InputError
 from riskcore.extract.cohort import levels
 from riskcore.present import policy as words_for
 from riskcore.present.scale import Scale
-from riskcore.spec.meeting import MOST_OPTIONS
+from riskcore.spec.meeting import MOST_OPTIONS, SiteLimits
 from riskcore.study import policy
 from riskcore.study.findings.decision import Decision
 
@@ -21,29 +22,75 @@ def _change(**changes: object) -> None:
     session.act(Desk.with_meeting, **changes)
 
 
+def _set_limit(site: str | None, name: str, text: str) -> None:
+    """A volume or a bed limit that is typed at one site is that site's own."""
+    value = typed.number(text)
+    value = value if name == "beds" else value or None
+
+    def changed(desk: Desk) -> Desk:
+        if site is None or name not in SiteLimits.model_fields:
+            return desk.with_meeting(**{name: value})
+        own = desk.meeting.sites.get(site, SiteLimits()).but(**{name: value})
+        return desk.with_meeting(sites={**desk.meeting.sites, site: own})
+
+    session.act(changed)
+
+
+def _set_safety_limit(text: str) -> None:
+    if (percent := typed.number(text.strip().removesuffix("%"))) and not 0 < percent < 100:
+        raise InputError("A safety limit lies between 0 and 100%.")
+    _change(safety_limit=round(percent / 100, 15) if percent else None)
+
+
 def limits(screen: Screen, decision: Decision) -> None:
-    meeting, words, per_week = screen.desk.meeting, screen.analysis.plan.wording, screen.source.per_week
-    number = partial(
-        widgets.desk_widget, partial(st.number_input, value=None), min_value=0.0, format="%g", step=1.0
-    )
+    meeting, words, site = screen.desk.meeting, screen.analysis.plan.wording, screen.site
+    own, where = (meeting.sites.get(site, SiteLimits()), f" at {site}") if site else (meeting, "")
+    origin = "from the dates" if decision.per_week == screen.source.per_week else "by its share of the rows"
+
+    def box(label: str, name: str, value: float | None, placeholder: str | None = None) -> None:
+        widgets.number_box(label, value, partial(_set_limit, site, name), placeholder=placeholder)
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        number(
-            widgets.plain(f"{words.rows.capitalize()} a week"),
-            meeting.per_week,
-            lambda rows: _change(per_week=rows or None),
-            placeholder=f"{per_week:.0f}, from the dates" if per_week else None,
+        assumed = f"{decision.per_week:.0f}, {origin}" if decision.per_week else None
+        box(f"{words.rows.capitalize()} a week{where}", "per_week", own.per_week, assumed)
+        box("Length of stay (days)", "stay_days", meeting.stay_days)
+        if decision.zones:
+            box("Days under observation", "observed_stay_days", meeting.observed_stay_days)
+        box(f"Bed limit{where}", "beds", own.beds)
+        label = f"Safety limit: events among those {words.spared} (%)"
+        widgets.number_box(label, widgets.as_percent(meeting.safety_limit), _set_safety_limit)
+    widgets.say(" ".join(texts[decision.position] for texts in words_for.limit_slots(decision).values()))
+    stays = "both lengths" if decision.zones else "the length"
+    if (own.beds is not None or meeting.stay_days) and not decision.beds:
+        widgets.note(f"To count beds, give the number a week and {stays} of stay.")
+
+
+def zones(screen: Screen, decision: Decision) -> None:
+    words = screen.analysis.plan.wording
+    if screen.analysis.model.is_rule:
+        widgets.note("A fixed rule has no thresholds, so it cannot have a zone to observe.")
+        return
+    widgets.say(
+        f"A second handle parts those who are observed from those who are {words.acted}. The cost ratio "
+        f"still decides who is {words.spared}. Each is its own trade-off, so the two have no single net "
+        "benefit."
+    )
+    if decision.zones:
+        st.button("Remove the zone to observe", on_click=partial(_change, admit_ratio=None))
+    else:
+        st.button(
+            "Add a zone to observe", on_click=partial(_change, admit_ratio=float(f"{screen.ratio / 4:.2g}"))
         )
-        number("Length of stay (days)", meeting.stay_days, lambda days: _change(stay_days=days or None))
-        number("Bed limit", meeting.beds, lambda beds: _change(beds=beds))
-        number(
-            widgets.plain(f"Safety limit: events among those {words.spared} (%)"),
-            widgets.as_percent(meeting.safety_limit),
-            lambda percent: _change(safety_limit=widgets.as_share(percent or None)),
-            max_value=99.9,
-            step=0.1,
-        )
-    if meeting.beds is not None and not decision.beds:
-        widgets.note("To count beds, give the number a week and the length of stay.")
+
+
+def views(screen: Screen, _decision: Decision) -> None:
+    widgets.say(
+        "Each member gives their own ratio while the results are hidden. They show as dots on the slider."
+    )
+    with st.container(horizontal=True):
+        ask_button("Hide the results and ask the room")
+        if screen.desk.meeting.views:
+            st.button("Clear the views", on_click=partial(_change, views=()))
 
 
 def _pin(desk: Desk) -> Desk:
@@ -59,6 +106,7 @@ def options(screen: Screen, decision: Decision) -> None:
     ):
         st.text_input("Name this option", max_chars=60, key="option-name", width=320)
         st.form_submit_button(f"Pin ratio {ratio:.4g}", on_click=partial(session.act, _pin), disabled=full)
+    widgets.note(f"There is room for {MOST_OPTIONS} options. Unpin one to pin another." if full else "")
     scale, words = Scale.named(screen.desk.view.scale, decision.per_week), screen.analysis.plan.wording
     widgets.table(words_for.options(policy.options(screen.a, pinned), words, decision.beds, scale))
     with st.container(horizontal=True):

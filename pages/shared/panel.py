@@ -2,14 +2,18 @@
 
 import streamlit as st
 
-from pages.shared import session, widgets
+from pages.shared import session, typed, widgets
 from pages.shared.desk import Desk
-from pages.shared.header import set_ratio
+from pages.shared.header import Screen
 from riskcore import InputError
 from riskcore.present.html import asset
 from riskcore.present.panel import panel
 from riskcore.study.findings.decision import Decision
-from riskcore.study.source import Source
+from riskcore.study.trade_off import trade_off
+
+
+def _ratio(reported: float | str) -> float:
+    return typed.ratio(reported) if isinstance(reported, str) else reported
 
 
 def _released() -> None:
@@ -17,12 +21,13 @@ def _released() -> None:
     st.session_state.heard = report["id"]
     session.act(Desk.with_view, scale=report["scale"])
     try:
-        set_ratio(report["ratio"])
+        second = {} if report["second"] is None else {"admit_ratio": _ratio(report["second"])}
+        session.act(Desk.with_meeting, ratio=_ratio(report["ratio"]), **second)
     except InputError as error:
         st.session_state.refused = str(error)
 
 
-def live_panel(decision: Decision, source: Source, scale: str) -> None:
-    shown = panel(decision, source, scale) | {"heard": st.session_state.get("heard")}
+def live_panel(screen: Screen, decision: Decision) -> None:
+    shown = panel(decision, trade_off(screen.analysis), screen.source, screen.desk.view.scale)
     mount = widgets.component("panel", asset("panel.html"))
-    mount(key="panel", data=shown, on_report_change=_released)
+    mount(key="panel", data=shown | {"heard": st.session_state.get("heard")}, on_report_change=_released)

@@ -23,7 +23,13 @@ def ask(problems: list[Problem]) -> dict[str, str] | None:
             shown = {value: widgets.plain(meaning) for value, meaning in options.items()}
             answer = st.radio(label, options, None, shown.__getitem__, key=key) or ""
         answers[problem.key] = answer
+    is_blank = not any(answers.values())
     with st.container(horizontal=True):
-        sent = answers and st.button("Continue", type="primary", disabled=not any(answers.values()))
+        sent = answers and st.button(
+            "Continue",
+            type="primary",
+            disabled=is_blank,
+            help="Answer a question first" if is_blank else None,
+        )
         session.download_button("Download the problem list", "problems.csv", lambda _: problem_list(problems))
     return {key: answer for key, answer in answers.items() if answer} if sent else None

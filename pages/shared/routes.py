@@ -44,7 +44,13 @@ async def state(request: Request) -> Response:
     if (tab := _tab(request)) is None or (slot := STORE.find(tab.token)) is None:
         return PlainTextResponse(GONE, 410, NOT_CACHED)
     return JSONResponse(
-        {"behind": tab.is_behind(slot.desk), "saved": saved_in_words(tab.desk.own)}, 200, NOT_CACHED
+        {
+            "behind": tab.is_behind(slot.desk),
+            "lacksMinutes": tab.lacks_minutes(slot.desk),
+            "saved": saved_in_words(tab.desk.own),
+        },
+        200,
+        NOT_CACHED,
     )
 
 

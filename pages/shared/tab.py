@@ -45,8 +45,12 @@ class Tab:
         with slot.lock:
             slot.desk, self.desk = action(slot.desk), action(self.desk)
 
+    def lacks_minutes(self, desk: Desk) -> bool:
+        """Whether another tab has written some that typing here would overwrite."""
+        return desk.papers_of(self.desk.own.subject).minutes != self.desk.own.papers.minutes
+
     def is_behind(self, desk: Desk) -> bool:
         def shown(each: Desk) -> tuple[object, ...]:
-            return each.own.analysis, each.shown.analysis, each.meeting, each.own.papers.minutes
+            return each.own.analysis, each.shown.analysis, each.meeting
 
         return shown(desk) != shown(self.desk)

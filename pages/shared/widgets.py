@@ -37,6 +37,7 @@ def component(name: str, markup: str) -> Any:
 
 def apply_style() -> None:
     st.html(f"<style>{PAGE_STYLE}{_asset('app.css')}{asset('panel.css')}</style>")
+    st.logo(_asset("logo.svg"))
     # Plotly takes longer to load than any page takes to compute, so it starts first.
     with st.container(key="unseen-plotly"):
         st.html(f"<script>{{{_drawing_script()}loadPlotly();}}</script>", unsafe_allow_javascript=True)
@@ -51,6 +52,10 @@ def plain(text: str) -> str:
 
 def answer(text: str) -> None:
     st.html(part("tagged", "h1", "answer", text))
+
+
+def question(text: str) -> None:
+    st.html(part("tagged", "h1", "question", text))
 
 
 def heading(text: str) -> None:
@@ -103,12 +108,13 @@ def desk_widget(
     widget(label, key=key, on_change=changed, **options)
 
 
+def number_box(label: str, value: float | None, save: Callable[[str], object], **options: Any) -> None:
+    """`save` gets the text, because a browser's own number box reads 12,5 as 125."""
+    desk_widget(st.text_input, plain(label), "" if value is None else f"{value:.10g}", save, **options)
+
+
 def as_percent(share: float | None) -> float | None:
     return None if share is None else float(f"{100 * share:.12g}")
-
-
-def as_share(percent: float | None) -> float | None:
-    return None if percent is None else round(percent / 100, 15)
 
 
 @contextmanager

@@ -62,6 +62,21 @@ def beds_occupied(share_admitted: Any, per_week: float, stay_days: float) -> Any
     return share_admitted * per_week * stay_days / 7
 
 
+def admissions_against_misses(sample: Sample, points: int = 150) -> pd.DataFrame:
+    """The shares of all rows that are admitted, and that are missed events, as the threshold falls."""
+    _, rank = np.unique(-sample.effective_risk, return_inverse=True)
+    admitted, caught = (np.r_[0, np.bincount(rank, weights).cumsum()] for weights in (None, sample.outcome))
+    kept = np.unique(np.searchsorted(admitted, np.linspace(0, len(sample), points)))
+    return pd.DataFrame({"admitted": admitted[kept], "missed": sample.events - caught[kept]}) / len(sample)
+
+
+def admitting_at_most(sample: Sample, most: int) -> Sample:
+    """With the highest risks admitted, as many as can be without parting rows that tie."""
+    risk = sample.effective_risk
+    first_left_out = np.partition(risk, -most - 1)[-most - 1] if most < len(risk) else -np.inf
+    return Sample(sample.outcome, (risk > first_left_out).astype(float), sample.patient_ids)
+
+
 def chance_of_being_best(sample: Sample, ratio: float) -> dict[str, float]:
     """A bootstrap of patients, at one ratio.
 

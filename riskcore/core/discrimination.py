@@ -39,6 +39,16 @@ def auc(sample: Sample) -> Estimate:
     return normal(area, error).map(lambda part: float(np.clip(part, 0, 1)))
 
 
+def logit_auc(sample: Sample) -> tuple[float, float]:
+    """The AUC's log-odds and their variance, for pooling. NaN if either cannot be estimated."""
+    if sample.reason_not_estimable:
+        return np.nan, np.nan
+    area, influence = _auc_and_influence(sample.outcome, sample.risk)
+    if not 0 < area < 1:
+        return np.nan, np.nan
+    return logit(area), (standard_error(influence, sample.patient_ids) / (area * (1 - area))) ** 2
+
+
 def auc_difference(sample: Sample, other_score: Array) -> tuple[Estimate, float]:
     """This sample's AUC less that of another score on the same rows, and the paired p-value."""
     if reason := sample.reason_not_estimable:

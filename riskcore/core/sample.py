@@ -16,12 +16,14 @@ class Sample:
     risk: from 0 to 1.
     patient_ids: whole numbers from 0, or None if every row is its own patient.
     admitted_by_rule: True where a rule admits whatever the risk, or None if there is no rule.
+    decided: 1 or 0 where a fixed rule decides in place of the risk, or None if the risk does.
     """
 
     outcome: Array
     risk: Array
     patient_ids: Array | None = None
     admitted_by_rule: Array | None = None
+    decided: Array | None = None
 
     def __len__(self) -> int:
         return len(self.outcome)
@@ -33,9 +35,8 @@ class Sample:
     @property
     def effective_risk(self) -> Array:
         """What is compared with the threshold: the risk, or 1 where a rule admits."""
-        if self.admitted_by_rule is None:
-            return self.risk
-        return np.where(self.admitted_by_rule, 1.0, self.risk)
+        own = self.risk if self.decided is None else self.decided
+        return own if self.admitted_by_rule is None else np.where(self.admitted_by_rule, 1.0, own)
 
     @property
     def reason_not_estimable(self) -> str:
@@ -52,9 +53,7 @@ class Sample:
 
     def take(self, mask: Array) -> "Sample":
         rows = np.flatnonzero(mask)
-        patient_ids = None if self.patient_ids is None else self.patient_ids[rows]
-        admitted_by_rule = None if self.admitted_by_rule is None else self.admitted_by_rule[rows]
-        return Sample(self.outcome[rows], self.risk[rows], patient_ids, admitted_by_rule)
+        return replace(self, **{name: each[rows] for name, each in vars(self).items() if each is not None})
 
     def with_risk(self, risk: Array) -> "Sample":
         return replace(self, risk=risk)

@@ -15,7 +15,7 @@ from riskcore.spec.problems import InputError, Problem
 
 TOPICS = {
     "blank", "codes", "column", "decimal", "direction", "far", "follow-up", "fractions", "impossible",
-    "level", "levels", "order", "scale", "timing", "unit-larger", "unit-smaller", "unreadable", "unseen",
+    "level", "levels", "observed", "order", "scale", "timing", "unit-larger", "unit-smaller", "unreadable", "unseen",
     "value", "yes",
 }  # fmt: skip
 FILE_TOPICS = {"sheet", "totals", "synthetic"}
@@ -88,7 +88,12 @@ def check_inputs(rows: pd.DataFrame, plan: Plan) -> None:
     """Each chosen column holds something, and holds it on the rows that have an outcome."""
     inputs, has_outcome = [*plan.predictors, *plan.scores], rows[plan.outcome].notna().to_numpy()
     problems = []
-    for name in [plan.outcome, *inputs, *(name for name in plan.subgroups if name not in inputs)]:
+    for name in [
+        plan.outcome,
+        *inputs,
+        *(name for name in plan.subgroups if name not in inputs),
+        *plan.rival_scores,
+    ]:
         known = rows[name].notna().to_numpy()
         if not known.any() and not plan.may_lack(name):
             text = (

@@ -58,7 +58,8 @@ def _beyond_the_digest(sheet: Sheet, headers: dict[str, str], plan: Plan, remark
     """What else tells two rows of one patient apart: the time of day, and perhaps the unused columns."""
     if plan.id is None:
         return None
-    others = sheet.fingerprint(set(headers.values())) if plan.copies == "whole row" else None
+    in_digest = {header for name, header in headers.items() if name not in plan.only_compared}
+    others = sheet.fingerprint(in_digest) if plan.copies == "whole row" else None
     if plan.date is None or remarks.as_signed:
         return others
     times = sheet.columns[headers[plan.date]]
@@ -79,8 +80,9 @@ def _outside_the_plan(rows: pd.DataFrame, plan: Plan) -> Iterator[Exclusion]:
 
 def _incomplete(rows: pd.DataFrame, plan: Plan) -> Iterator[Exclusion]:
     yield "Outcome not recorded", rows[plan.outcome].isna()
-    for name in [*plan.predictors, *plan.scores]:
-        if name in plan.scores or plan.column(name).missing == "exclude":
+    needed = [*plan.scores, *(name for name in plan.rival_scores if name == plan.primary_score)]
+    for name in [*plan.predictors, *needed]:
+        if name in needed or plan.column(name).missing == "exclude":
             yield f"{plan.label(name)} missing or impossible", rows[name].isna()
 
 
@@ -144,6 +146,8 @@ def clean(extract: Extract, plan: Plan, model: Model | None = None, *, as_signed
     if returns := int((~is_new_patient).sum()):
         notes.append(Note("", "Later rows of a patient seen before, kept", returns))
     rows[plan.outcome] = event
+    for rule in plan.compare:
+        rows[rule.name] = meets(rows, rule, plan).astype(np.float32)
     cohort = pd.DataFrame(
         {name: rows[name].array.take(kept) for name in rows if name != plan.id},
         cohort_index(np.cumsum(is_new_patient, dtype=np.int32) - 1, kept),

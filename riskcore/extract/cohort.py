@@ -1,6 +1,7 @@
 """The cohort: a DataFrame of the rows that are analysed, and the ledger of those that are not.
 
-It has one column for each of the plan's, but for the id. The outcome is True or False, a number is a
+It has one column for each of the plan's, but for the id, and one of 0 and 1 for each fixed rule.
+ The outcome is True or False, a number is a
 float, a yes is 1 and a no 0, a category is categorical and a date is a datetime. Its index holds each
 row's `patient`, numbered from 0, and its `position` in the file. Rows are sorted by patient and content,
 so re-sorting the file changes no figure.

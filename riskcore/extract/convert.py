@@ -8,6 +8,7 @@ import pandas as pd
 from riskcore.extract import labels, numbers
 from riskcore.extract.cells import Array, Sheet
 from riskcore.extract.dates import read_dates
+from riskcore.extract.practice import read_practice
 from riskcore.extract.reading import Reading, Remarks
 from riskcore.extract.scores import read_score
 from riskcore.extract.spellings import is_id_name, label_key
@@ -51,7 +52,7 @@ def _convert(column: Reading, plan: Plan, from_record: bool) -> tuple[Converted,
     by_role: dict[str | None, Kind] = {plan.site: "category", plan.outcome: "yes_no", plan.practice: "yes_no"}
     kind = by_role.get(name) or spec.kind or labels.infer_kind(column.cells)
     if kind == "yes_no":
-        yes, spec = read_yes_no(column)
+        yes, spec = (read_practice if name == plan.practice else read_yes_no)(column)
         return Converted(yes, yes.astype(np.float32)), spec.but(kind=kind)
     spec = spec.but(kind=kind)
     if kind == "category":
@@ -101,6 +102,6 @@ def convert(
 
     modelled = {plan.outcome, *plan.predictors, *plan.scores} & set(headers)
     digests = {"modelled": mixed(np.zeros(len(sheet.rows), np.uint64), modelled)}
-    digests["whole"] = mixed(digests["modelled"], set(headers) - modelled - {plan.id})
+    digests["whole"] = mixed(digests["modelled"], set(headers) - modelled - {plan.id} - plan.only_compared)
     rows = pd.DataFrame({name: each.values.take(codes[name]) for name, each in converted.items()}, copy=False)
     return rows, digests, plan.but(columns=specs)

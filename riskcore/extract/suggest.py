@@ -54,7 +54,8 @@ def suggest(sheet: Sheet) -> dict[str, Any]:
     identifier = next((name for name in columns if is_id_name(name)), None)
     dates = [name for name, cells in columns.items() if _is_date(cells)]
     practice = next(
-        (n for n in named("^(admitted|referred|screened|treated)$", few_valued) if n != outcome), None
+        (n for n in named("^(admitted|referred|screened|treated|disposition)$", few_valued) if n != outcome),
+        None,
     )
     rest = [name for name in columns if name not in (outcome, practice, *dates) and not is_id_name(name)]
     site = next((name for name in named(_SITE, rest) if 1 < len(columns[name].texts) <= limits.LEVELS), None)

@@ -32,6 +32,10 @@ def answer(finding: Accuracy, words: Wording, who: str) -> str:
     if math.isnan(area.estimate):
         return f"The ranking cannot be judged: {area.reason}."
     ending = ", under 0.5: is the score reversed?" if finding.ranking.looks_reversed else "."
+    if finding.is_of_a_rule:
+        specificity = formats.interval(chosen["specificity"], formats.percent)
+        share = formats.interval(chosen["sensitivity"], formats.percent)
+        return f"{formats.capital(who)} catches {share} of events, and spares {specificity} of the others."
     catches = f"catches {formats.interval(chosen['sensitivity'], formats.percent)} of events"
     if finding.with_rules:
         together = formats.percent(_measures(finding.with_rules)["sensitivity"].estimate)
@@ -50,14 +54,14 @@ def _ranking_chart(
 ) -> Chart:
     x, y = axes
     traces = [
-        draw.line(curves[x], curves[y], draw.LOOKS[label.role], 4 if label.role is Role.A else 2)
+        draw.line(curves[x], curves[y], draw.look_of(label), 4 if label.role is Role.A else 2)
         for label in chosen
     ]
     traces.append(draw.line([0, 1], chance, draw.GUIDE, 1.5))
     for label, counts in chosen.items():
         point = _measures(counts)
         point["false_positive_rate"] = point["specificity"].subtracted_from(1)
-        marker = draw.dots(point[x], point[y], draw.LOOKS[label.role].named(""), 14)
+        marker = draw.dots(point[x], point[y], draw.look_of(label).named(""), 14)
         if label.role is Role.A:
             marker |= {"mode": "markers+text", "text": " Chosen ", "textposition": label_at}
         traces.append(marker)
@@ -98,7 +102,7 @@ def thresholds_chart(counts: Counts, ratio: float, words: Wording) -> Chart:
     guides = [draw.upright(threshold_at(ratio), "Chosen"), draw.upright(0.5, "Customary")]
     figure = draw.figure(traces, axis, draw.share_axis("", range=[0, 1.1]), 360, shapes=guides)
     return Chart(
-        "Model A across thresholds",
+        "Across thresholds",
         "Sensitivity, specificity, predictive values and F1 by threshold.",
         figure,
     )
@@ -112,7 +116,7 @@ def confusion_table(chosen: Chosen, words: Wording) -> formats.Table:
     return [
         {
             f"Of {formats.count(counts.count(ALL)[0])}": formats.capital(
-                f"{draw.LOOKS[label.role].name}: {side}" if len(chosen) > 1 else side
+                f"{label.title}: {side}" if len(chosen) > 1 else side
             ),
             "Had an event": f"{formats.count(counts.count(events)[0])} {events_are}",
             "Had none": f"{formats.count(counts.count(others)[0])} {others_are}",
@@ -124,10 +128,9 @@ def confusion_table(chosen: Chosen, words: Wording) -> formats.Table:
 
 def measures_table(chosen: Chosen, customary: Counts, words: Wording) -> formats.Table:
     found = {
-        f"{draw.LOOKS[label.role].name}, chosen {_threshold(counts)}": _measures(counts)
-        for label, counts in chosen.items()
+        f"{label.title}, chosen {_threshold(counts)}": _measures(counts) for label, counts in chosen.items()
     }
-    found["Model A, customary 50%"] = _measures(customary)
+    found[f"{next(iter(chosen)).title}, customary 50%"] = _measures(customary)
     return [
         {"Measure": measures.name_of(measure, words)}
         | {title: measures.shown(measure, values[measure]) for title, values in found.items()}
@@ -147,7 +150,7 @@ def event_rate_table(chosen: Chosen, rate: float, words: Wording) -> formats.Tab
         here = _measures(counts)
         there = at_event_rate(here["sensitivity"], here["specificity"], rate)
         table.append(
-            {"Out of 10,000": draw.LOOKS[label.role].name}
+            {"Out of 10,000": label.title}
             | {
                 title: formats.interval(there[cell].times(10_000), formats.count)
                 for cell, title in titles.items()

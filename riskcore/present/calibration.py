@@ -56,6 +56,8 @@ def _figures(finding: CalibrationFinding, who: str) -> Iterator[str]:
 
 def answer(finding: CalibrationFinding, who: str) -> str:
     """`who` is the model, as a sentence speaks of it."""
+    if finding.is_of_a_rule:
+        return f"{formats.capital(who)} states no risks, so there are none to be right or wrong."
     faults = [FAULTS[check][gap.above_ideal] for check, gap in finding.gaps.items() if gap.is_fault]
     events, its_risks = formats.counted(finding.counts.count(EVENT)[0], "event"), f"{who}'s risks"
     verdict = {
@@ -71,6 +73,8 @@ def answer(finding: CalibrationFinding, who: str) -> str:
 
 def forced(source: Source) -> str:
     """What these rows cannot test, because the model learned it from them or from rows just like them."""
+    if source.origin is Origin.RULE:
+        return ""
     if source.judged is Judged.ON_ITS_OWN_ROWS:
         return (
             "Its map to risk was learned from these same rows, which makes it look right. "
@@ -108,14 +112,14 @@ def _beneath(histogram: pd.DataFrame) -> tuple[list[draw.Trace], dict[str, Any]]
 def chart(plot: CalibrationPlot) -> Chart:
     traces, top = [], plot.top
     for label, bins in plot.bins.items():
-        look = draw.LOOKS[label.role]
+        look = draw.look_of(label)
         if (curve := plot.curves.get(label)) is not None:
             fitted = estimate_in(curve, "observed")
             traces.append(draw.band(curve["predicted"], fitted, look))
             traces.append(draw.line(curve["predicted"], fitted.estimate, look.named("")))
         traces.append(draw.dots(bins.mean_risk, bins.event_rate, look))
     for label, point in plot.points.items():
-        ring = draw.LOOKS[label.role]._replace(name="", symbol="circle-open")
+        ring = draw.look_of(label)._replace(name="", symbol="circle-open")
         traces.append(draw.dots(point.risk, point.observed, ring, 18))
     traces.append(draw.line([0, 1], [0, 1], draw.GUIDE.named("Perfect"), 1.5))
     bars, beneath = ([], {}) if plot.histogram is None else _beneath(plot.histogram)
@@ -141,10 +145,7 @@ def measures_table(found: dict[Label, Measures], words: Wording) -> formats.Tabl
     table = []
     for measure, ideal in IDEAL.items():
         row = {"Measure": measures.name_of(measure, words)}
-        row |= {
-            draw.LOOKS[label.role].name: measures.shown(measure, values[measure])
-            for label, values in found.items()
-        }
+        row |= {label.title: measures.shown(measure, values[measure]) for label, values in found.items()}
         row["Ideal"] = str(ideal)
         if len(found) > 1:
             row["Notices B"] = "no" if measure in BLIND_TO_B else "yes"
@@ -155,7 +156,7 @@ def measures_table(found: dict[Label, Measures], words: Wording) -> formats.Tabl
 def decile_table(plot: CalibrationPlot) -> formats.Table:
     return [
         {
-            "Group": f"{draw.LOOKS[label.role].name}, {number}" if len(plot.bins) > 1 else str(number),
+            "Group": f"{label.title}, {number}" if len(plot.bins) > 1 else str(number),
             "Rows": formats.count(row["n"]),
             "Events": formats.count(row["events"]),
             "Predicted": formats.percent(row["predicted"]),

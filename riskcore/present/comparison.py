@@ -5,7 +5,6 @@ from typing import Any
 from riskcore.core.counts import ALL
 from riskcore.core.estimate import estimate_in
 from riskcore.present import formats, measures
-from riskcore.present.source import strategy_name
 from riskcore.spec.plan import Plan, Wording
 from riskcore.study.breakdown import Breakdown
 from riskcore.study.performance import comparison_table
@@ -39,10 +38,10 @@ def scores_table(found: Breakdown | None, plan: Plan) -> formats.Table:
         return []
     return [
         {
-            "Score": strategy_name(found.lines["label"][at], plan) + ("" if at else " (A)"),
+            "Score": found.lines["label"][at].title,
             **measures.cells(row, plan.wording, "auc"),
-            "AUC against A": _against(row, "auc"),
-            **_common(row, plan.wording, "A"),
+            "AUC against the first": _against(row, "auc"),
+            **_common(row, plan.wording, "the first"),
         }
         for at, row in enumerate(comparison_table(found).to_dict("records"))
     ]

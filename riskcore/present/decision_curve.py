@@ -1,6 +1,5 @@
 """The decision curve, with a ratio axis below and a threshold axis above."""
 
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -8,12 +7,11 @@ import numpy as np
 from riskcore.core.counts import Counts, threshold_at
 from riskcore.core.estimate import Array, Estimate
 from riskcore.present import figure as draw
-from riskcore.present.source import strategy_name
 from riskcore.spec.plan import Plan
 from riskcore.study.roles import Label, Role
 from riskcore.study.sweep import TICKS, Sweep
 
-MARGIN = {"l": 58, "r": 136, "t": 24, "b": 26}
+MARGIN = {"l": 58, "r": 160, "t": 24, "b": 26}
 
 
 def along_slider(ratios: Any) -> Array:
@@ -31,28 +29,25 @@ def _axis_name(name: str, height: int, anchor: str) -> dict[str, Any]:
     return {**place, "text": f"<b>{name}</b>", "xshift": 24, "showarrow": False}
 
 
-def _looks(sweep: Sweep, plan: Plan) -> dict[Label, draw.Look]:
-    colours, dashes, looks = cycle(draw.OTHERS), cycle(["longdash", "longdashdot"]), {}
-    for label in sweep.counts:
-        look = draw.LOOKS.get(label.role) or draw.Look("", next(colours), next(dashes))
-        looks[label] = look.named(draw.wrapped(strategy_name(label, plan), 14, 2))
-    return looks
-
-
 def on_which_rows(sweep: Sweep) -> str:
-    return ", where today is known" if sweep.has_gaps else ""
+    return ", on the rows known to all" if sweep.has_gaps else ""
 
 
-def _lines(sweep: Sweep, plan: Plan, x: Array, avoided: bool) -> list[draw.Trace]:
+def short_look(label: Label) -> draw.Look:
+    """With a name that fits beside a chart."""
+    return draw.look_of(label).named(draw.wrapped(label.title, 16, 2))
+
+
+def _lines(sweep: Sweep, x: Array, avoided: bool) -> list[draw.Trace]:
     return [
         draw.line(
-            x, per_thousand(sweep.drawn[label], avoided).estimate, look, 3 if label.role is Role.A else 2
+            x, per_thousand(counts, avoided).estimate, short_look(label), 3.5 if label.role is Role.A else 2
         )
-        for label, look in _looks(sweep, plan).items()
+        for label, counts in sweep.drawn.items()
     ]
 
 
-def by_threshold_chart(sweep: Sweep, plan: Plan, chosen: float) -> draw.Chart:
+def by_threshold_chart(sweep: Sweep, chosen: float) -> draw.Chart:
     """As journals draw it: net benefit against a plain axis of thresholds."""
     x, own = threshold_at(sweep.ratios), per_thousand(next(iter(sweep.drawn.values())), False)
     top, widest = (
@@ -60,7 +55,7 @@ def by_threshold_chart(sweep: Sweep, plan: Plan, chosen: float) -> draw.Chart:
         min(max(4 * threshold_at(chosen), 0.2), x.max()),
     )
     figure = draw.figure(
-        [draw.band(x, own, draw.A), *_lines(sweep, plan, x, False)],
+        [draw.band(x, own, draw.A), *_lines(sweep, x, False)],
         draw.share_axis("Threshold probability", range=[0, float(widest)]),
         draw.axis("Net benefit per 1,000", range=[-0.12 * top, top]),
         340,
@@ -76,7 +71,7 @@ def curve_chart(
 ) -> draw.Chart:
     """Net benefit, or net admissions `avoided`. On paper, the `chosen` ratio is marked."""
     x, own = along_slider(sweep.ratios), per_thousand(next(iter(sweep.drawn.values())), avoided)
-    lines = _lines(sweep, plan, x, avoided)
+    lines = _lines(sweep, x, avoided)
     top = 1090.0 if avoided else max(float(np.nan_to_num(own.upper).max()), 1.0)
     fixed = {"range": [0, 1], "automargin": False, "positions": along_slider(TICKS)}
     thresholds = [f"{100 * threshold:.2g}%" for threshold in threshold_at(TICKS)]
@@ -90,7 +85,7 @@ def curve_chart(
         300 if chosen is None else 240,
         xaxis2=draw.named_axis(thresholds, overlaying="x", side="top", showgrid=False, **fixed),
         margin=MARGIN | {"autoexpand": False},
-        legend={"x": 1.01, "y": 0.5, "traceorder": "normal"},
+        legend={"x": 1.01, "y": 0.5, "maxheight": 400, "traceorder": "normal"},
         annotations=[_axis_name("Risk threshold", 1, "bottom"), _axis_name("Cost ratio", 0, "top")],
         shapes=[] if chosen is None else [draw.upright(float(along_slider(chosen)), "Chosen")],
         hovermode=False,

@@ -8,7 +8,7 @@ import pandas as pd
 from riskcore.core.estimate import estimate_in
 from riskcore.present import formats
 from riskcore.spec.plan import Column, Plan
-from riskcore.study.source import Judged, Source
+from riskcore.study.source import Judged, Origin, Source
 
 SPLINE_NOTE = (
     "With knots t and u(a) = max(x − a, 0)³, spline term j is [u(tⱼ) − u(tₖ₋₁)(tₖ − tⱼ)/(tₖ − tₖ₋₁) + "
@@ -63,6 +63,8 @@ def note(equation: pd.DataFrame, source: Source) -> str:
     plan, forms = source.plan, set(equation["form"])
     named = equation["column"].dropna().unique()
     limited = [name for name in named if (plan.column(name).low, plan.column(name).high) != (None, None)]
+    if source.origin is Origin.RULE:
+        return "The rule decides by itself. This only gives the event rate on each side of it, as log-odds."
     parts = ["Risk = 1 / (1 + exp(−S)), where S is the sum of each term times its coefficient."]
     if ranges := [_valid_range(name, plan.column(name)) for name in limited]:
         parts.append(f"A value is missing unless: {'; '.join(ranges)}.")

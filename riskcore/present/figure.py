@@ -9,12 +9,12 @@ import plotly.graph_objects as go
 
 from riskcore.core.estimate import Estimate
 from riskcore.spec.plan import Column
-from riskcore.study.roles import Role
+from riskcore.study.roles import Label, Role
 
 Trace = dict[str, Any]
 GREY, GRID, ALERT, PRACTICE = "#7d8590", "rgba(125,133,144,0.18)", "#e0384b", "#12957f"
 LABEL_WIDTH = 36  # characters; longer names would leave a forest no room
-OTHERS = ["#9a63d8", "#b08a00", "#d6569b", "#4a9c2d"]
+OTHERS = ["#4a9c2d", "#9a63d8", "#b08a00", "#d6569b"]
 
 
 class Look(NamedTuple):
@@ -29,17 +29,21 @@ class Look(NamedTuple):
         return self._replace(name=name)
 
 
-A = Look("Model A", "#2b7bd9")
-B = Look("Model B", "#d9690f", "dash", "diamond")
+A = Look("", "#2b7bd9")
+B = Look("", "#d9690f", "dash", "diamond")
 GUIDE = Look("", GREY, "dot", "square-open")
 EVENTS = Look("", ALERT, "solid", "x")
-LOOKS = {
-    Role.A: A,
-    Role.B: B,
-    Role.TODAY: Look("", PRACTICE, "dashdot"),
-    Role.ADMIT_ALL: Look("", GREY),
-    Role.ADMIT_NONE: GUIDE,
-}
+
+
+def look_of(label: Label) -> Look:
+    """A strategy's one colour, dash and symbol."""
+    if label.role is Role.RIVAL:
+        at = label.number % len(OTHERS)
+        dash, symbol = ["longdash", "longdashdot"][at % 2], ["square", "triangle-up"][at % 2]
+        return Look(label.title, OTHERS[at], dash, symbol)
+    today, admit_all = Look("", PRACTICE, "dashdot", "star"), Look("", GREY)
+    looks = {Role.A: A, Role.B: B, Role.TODAY: today, Role.ADMIT_ALL: admit_all, Role.ADMIT_NONE: GUIDE}
+    return looks[label.role].named(label.title)
 
 
 class Chart(NamedTuple):

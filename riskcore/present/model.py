@@ -1,7 +1,5 @@
 """What the model says, and whether there was enough to learn it from."""
 
-import math
-
 import pandas as pd
 
 from riskcore.core.decision import DRAWS
@@ -15,7 +13,7 @@ from riskcore.study.breakdown import Breakdown
 from riskcore.study.effects import YES_AGAINST_NO, RiskAlong
 from riskcore.study.findings.model import Goal, HeldOut, ModelFinding, SplitFinding
 from riskcore.study.roles import Label
-from riskcore.study.source import Judged, Source
+from riskcore.study.source import Judged, Origin, Source
 
 
 def answer(finding: ModelFinding, source: Source, b: Label | None = None) -> str:
@@ -27,15 +25,17 @@ def answer(finding: ModelFinding, source: Source, b: Label | None = None) -> str
         terms, events = formats.counted(fitting.terms, "term"), formats.counted(fitting.events, "event")
         if source.judged is Judged.FOLD_BY_FOLD:
             text += ", each judged by a fit that did not see it"
+        elif source.judged is Judged.ON_ITS_OWN_ROWS:
+            text += ", the same that it learned from"
         text += f". It learned {terms} from {events}, which is {enough}."
+    elif source.origin is Origin.RULE:
+        text += ". Nothing was learned for it."
     else:
         text += "; how it was built is not in the extract."
     if finding.points_auc:
         text += f" The raw score's AUC on all rows is {formats.interval(finding.points_auc, formats.fine)}."
     if b:
-        text += (
-            f" Model B adds {formats.number(math.log(b.odds_multiplier))} to the intercept, and nothing else."
-        )
+        text += f" Model B only multiplies every patient's odds by {formats.number(b.odds_multiplier)}."
     return text
 
 
@@ -96,11 +96,11 @@ def risk_chart(bins: dict[Label, Breakdown], along: RiskAlong, plan: Plan, name:
     spec, observed = plan.column(name), next(iter(bins.values()))
     mark = draw.line if spec.kind == "number" else draw.dots
     traces = [
-        mark(found.lines["value"], found.mean_risk, draw.LOOKS[label.role]) for label, found in bins.items()
+        mark(found.lines["value"], found.mean_risk, draw.look_of(label)) for label, found in bins.items()
     ]
     if spec.kind == "number":
         traces.append(
-            draw.line(along.values, along.risk, draw.A._replace(name="A, all else equal", dash="dot"), 1.5)
+            draw.line(along.values, along.risk, draw.A._replace(name="All else equal", dash="dot"), 1.5)
         )
         x_axis = draw.column_axis(plan.label(name), spec)
     else:

@@ -4,37 +4,37 @@ from typing import Any
 
 import numpy as np
 
-from riskcore.core.counts import ALL, Counts
+from riskcore.core.counts import ADMITTED, ALL, MISSED, Counts
 from riskcore.core.decision import count_columns, stretches
+from riskcore.core.estimate import Array
+from riskcore.present import decision_curve, formats, headline, policy, trade_off, verdicts, zones
 from riskcore.present import figure as draw
-from riskcore.present import formats, headline, policy
-from riskcore.present.decision_curve import (
-    MARGIN,
-    along_slider,
-    curve_chart,
-    on_which_rows,
-    per_thousand,
-)
+from riskcore.present.decision_curve import along_slider, curve_chart, on_which_rows, per_thousand
 from riskcore.present.html import part
 from riskcore.present.scale import Scale
 from riskcore.spec.plan import Plan
 from riskcore.study.findings.decision import Decision
-from riskcore.study.roles import Role
+from riskcore.study.roles import Label, Role
 from riskcore.study.source import Source
 from riskcore.study.sweep import TICKS, Sweep
+from riskcore.study.trade_off import TradeOff
 
 ICON_KINDS = ("missed", "caught", "unnecessary", "safe")
 
 
 def _slots(decision: Decision, source: Source, scale: Scale) -> headline.Slots:
-    plan = source.plan
     sentences = {
-        "verdict": headline.verdicts(decision, source),
-        "applied": headline.applied_sentences(decision, source, scale),
-        "model_b": headline.model_b_sentences(decision, plan.wording, scale),
-        "practice": headline.practice_sentences(decision, plan.wording, scale),
+        "verdict": verdicts.verdicts(decision, source),
+        "applied": verdicts.applied_sentences(decision, source, scale),
+        "model_b": verdicts.model_b_sentences(decision, source, scale),
+        "practice": verdicts.practice_sentences(decision, source, scale),
+        "rivals": verdicts.rival_sentences(decision, source),
+        "views": [verdicts.views_sentence(decision, source, scale)] * len(decision.sweep.ratios),
     }
-    return headline.figures(decision.sweep, plan, scale) | policy.limit_slots(decision) | sentences
+    figures = headline.figures(decision.sweep, source.plan, scale) | zones.along_the_cost_ratio(
+        decision, scale
+    )
+    return figures | policy.limit_slots(decision) | sentences
 
 
 def at_ratio(decision: Decision, source: Source, scale: str = "rows") -> dict[str, str]:
@@ -51,24 +51,41 @@ def _icons(counts: Counts) -> list[list[int]]:
     return (whole + (rank < 1000 - whole.sum(axis=1, keepdims=True))).astype(int).tolist()
 
 
-def _icon_slots(role: Role, counts: Counts, icons: list[list[int]]) -> headline.Slots:
-    return {
-        f"{role}.icons.{kind}": [
-            "<1" if count and not row[at] else formats.count(row[at])
-            for row, count in zip(icons, rows, strict=True)
+def _marked(counts: dict[Label, Counts]) -> dict[str, Counts]:
+    """Model A, and B if it is shown: the two that have icons and markers."""
+    return {label.key: each for label, each in counts.items() if label.role in (Role.A, Role.B)}
+
+
+def _with_markers(
+    chart: draw.Chart, margin: dict[str, int], places: dict[str, tuple[Array, Array]]
+) -> dict[str, Any]:
+    """With where each marker stands at each position, as shares of the plot's width and height."""
+    ranges = [chart.figure["layout"][axis]["range"] for axis in ("xaxis", "yaxis")]
+    markers = {
+        key: [
+            draw.values(((along - low) / (high - low)).clip(0, 1))
+            for along, (low, high) in zip(place, ranges, strict=True)
         ]
-        for at, (kind, rows) in enumerate(count_columns(counts, *ICON_KINDS).items())
+        for key, place in places.items()
     }
+    return chart._asdict() | {"margin": margin, "markers": markers}
 
 
 def _curve(sweep: Sweep, plan: Plan, avoided: bool) -> dict[str, Any]:
-    chart = curve_chart(sweep, plan, avoided=avoided)
-    marked = {label.role: counts for label, counts in sweep.drawn.items() if label.role in (Role.A, Role.B)}
-    low, high = chart.figure["layout"]["yaxis"]["range"]
-    heights = {
-        role: (per_thousand(counts, avoided).estimate - low) / (high - low) for role, counts in marked.items()
+    x = along_slider(sweep.ratios)
+    places = {
+        key: (x, per_thousand(counts, avoided).estimate) for key, counts in _marked(sweep.drawn).items()
     }
-    return chart._asdict() | {"heights": {role: draw.values(y.clip(0, 1)) for role, y in heights.items()}}
+    return _with_markers(curve_chart(sweep, plan, avoided=avoided), decision_curve.MARGIN, places)
+
+
+def _trade_off(found: TradeOff, sweep: Sweep, plan: Plan, scale: Scale) -> dict[str, Any]:
+    total = scale.total or found.rows
+    places = {
+        key: (total * counts.rate(ADMITTED).estimate, total * counts.rate(MISSED).estimate)
+        for key, counts in _marked(sweep.drawn).items()
+    }
+    return _with_markers(trade_off.chart(found, plan.wording, scale), trade_off.MARGIN, places)
 
 
 def _limit_marks(decision: Decision) -> list[tuple[Any, ...]]:
@@ -83,42 +100,92 @@ def _limit_marks(decision: Decision) -> list[tuple[Any, ...]]:
     ]
 
 
-def scales(decision: Decision, source: Source) -> dict[str, str]:
+def scales(decision: Decision) -> dict[str, str]:
     """The name on screen of each scale that can be offered."""
-    found = {"rows": "held out" if source.is_split else "all rows", "thousand": "per 1,000"}
-    return found | ({"week": "per week"} if decision.per_week else {})
+    return {"rows": "counts", "thousand": "per 1,000"} | ({"week": "per week"} if decision.per_week else {})
 
 
-def panel(decision: Decision, source: Source, scale_name: str) -> dict[str, Any]:
-    """What `panel.js` is given. Every list has one element for each of `ratios`."""
-    sweep, plan, words = decision.sweep, source.plan, source.plan.wording
-    scale, ratios = Scale.named(scale_name, decision.per_week), sweep.ratios.tolist()
-    marked = {role: counts for role in (Role.A, Role.B) if (counts := sweep.of(role))}
-    slots, icons = _slots(decision, source, scale), {role: _icons(counts) for role, counts in marked.items()}
-    for role, counts in marked.items():
-        slots |= _icon_slots(role, counts, icons[role])
+def _second_handle(decision: Decision, scale: Scale) -> dict[str, Any] | None:
+    if (found := decision.zones) is None:
+        return None
+    ratios = decision.sweep.ratios
+    slots = zones.slots(found, found.by_admit_ratio, ratios[decision.position], ratios, scale)
+    slots |= {"beds": policy.beds_by_admit_ratio(found, decision.beds)} if decision.beds else {}
+    return {"position": found.position, "slots": slots}
+
+
+def _sentences(decision: Decision, slots: headline.Slots) -> tuple[list[str], list[str]]:
+    """Those beside the figures, and those beneath the charts. Today matters more than the defaults do."""
+    first = ["practice"] if decision.sweep.label(Role.TODAY) else ["verdict"]
+    first += ["applied", "rivals", "views", "model_b"]
+    return [name for name in first if any(slots[name])], [
+        name for name in ("verdict", "practice") if name not in first
+    ]
+
+
+def _parts(
+    decision: Decision, found: TradeOff, source: Source, scale: Scale, slots: headline.Slots
+) -> dict[str, str]:
+    """The markup that the slots stand in."""
+    sweep, words, in_zones = decision.sweep, source.plan.wording, decision.zones
+    rows = {key: draw.look_of(label) for key, label in headline.rows(sweep).items()}
     ticks = list(zip(TICKS.tolist(), along_slider(TICKS).tolist(), strict=True))
+    views = along_slider(decision.views.ratios).clip(0, 1).tolist() if decision.views else []
+    pictures = {"zones": "Zones"} if in_zones else {}
+    pictures |= {"icons": "Patients", "trade": f"{formats.capital(words.actions)} against misses"}
+    beside, beneath = _sentences(decision, slots)
+    everyone = (
+        f"{scale.each(sweep.a.count(ALL), sweep.a)[0]} {words.rows}{scale.words.replace(' per 1,000', '')}"
+    )
     return {
-        "ratios": ratios,
-        "ratioTexts": [f"{ratio:.6g}" for ratio in ratios],
+        "before": part("text", f"Missing one {words.event} is as bad as"),
+        "after": part("text", f"unnecessary {words.actions}"),
+        "second-before": part("text", "Only observing one is as bad as"),
+        "second-after": part("text", f"unnecessary {words.actions}"),
+        "scales": part("choices", "scale", scales(decision)),
+        "views": part(
+            "choices", "view", {"0": "Net benefit", "1": f"{formats.capital(words.actions)} avoided"}
+        ),
+        "pictures": part("choices", "picture", pictures),
+        "curve": part("text", f"The highest line is best{on_which_rows(sweep)}"),
+        "marks": part("marks", _limit_marks(decision), ticks, views),
+        "limits": part("limits", [name for name in ("beds", "safety", "both") if name in slots]),
+        "figures": part("figures", headline.figure_titles(words, scale.words, in_zones=bool(in_zones)), rows),
+        "beside": part("sentences", beside),
+        "beneath": part("sentences", beneath),
+        "icons": part("icons", words, {key: rows[key].name for key in _marked(sweep.counts)}, everyone),
+        "trade": part("text", trade_off.answer(found.at_todays_rate, words, scale)),
+        "zones": part(
+            "zones",
+            zones.titles(in_zones, words, scale),
+            zones.names(words),
+            in_zones.today and zones.today_note(decision),
+        )
+        if in_zones
+        else "",
+    }
+
+
+def panel(decision: Decision, found: TradeOff, source: Source, scale_name: str) -> dict[str, Any]:
+    """What `panel.js` is given. Every list has one element for each of `ratios`."""
+    sweep, plan, marked = decision.sweep, source.plan, _marked(decision.sweep.counts)
+    scale = Scale.named(scale_name, decision.per_week)
+    slots = _slots(decision, source, scale)
+    for key, counts in marked.items():
+        slots |= {
+            f"{key}.icons.{kind}": scale.each(rows, counts)
+            for kind, rows in count_columns(counts, *ICON_KINDS).items()
+        }
+    return {
+        "ratios": sweep.ratios.tolist(),
+        "ratioTexts": [f"{ratio:.6g}" for ratio in sweep.ratios.tolist()],
         "places": draw.values(along_slider(sweep.ratios).clip(0, 1)),
         "position": decision.position,
+        "second": _second_handle(decision, scale),
         "scale": scale.name,
         "slots": slots,
-        "icons": icons,
+        "icons": {key: _icons(counts) for key, counts in marked.items()},
         "curves": [_curve(sweep, plan, avoided) for avoided in (False, True)],
-        "margin": MARGIN,
-        "parts": {
-            "before": part("text", f"Missing one {words.event} is as bad as"),
-            "after": part("text", f"unnecessary {words.actions}"),
-            "scales": part("choices", "scale", scales(decision, source)),
-            "views": part("choices", "view", {"0": "Net benefit", "1": f"Net {words.actions} avoided"}),
-            "curve": part("text", f"Decision curve{on_which_rows(sweep)}"),
-            "marks": part("marks", _limit_marks(decision), ticks),
-            "limits": part("limits", [name for name in ("beds", "safety", "both") if name in slots]),
-            "figures": part(
-                "figures", headline.figure_titles(words, scale.words), headline.rows(sweep, plan)
-            ),
-            "icons": part("icons", words, list(marked)),
-        },
+        "trade": _trade_off(found, sweep, plan, scale),
+        "parts": _parts(decision, found, source, scale, slots),
     }

@@ -5,13 +5,15 @@ import math
 from riskcore.core.counts import ALL, EVENT
 from riskcore.core.estimate import estimate_in
 from riskcore.present import formats, measures
-from riskcore.present.headline import Slots, in_ranges
+from riskcore.present.headline import Slots
 from riskcore.present.scale import Scale
+from riskcore.present.verdicts import in_ranges
 from riskcore.spec.plan import Plan, Wording
 from riskcore.study.breakdown import Breakdown
 from riskcore.study.findings.decision import BedsFinding, Decision, SafetyFinding
 from riskcore.study.policy import markers_table, options_table
 from riskcore.study.sweep import Sweep
+from riskcore.study.zones import Zones
 
 
 def _bed_sentences(sweep: Sweep, beds: BedsFinding) -> list[str]:
@@ -25,7 +27,7 @@ def _bed_sentences(sweep: Sweep, beds: BedsFinding) -> list[str]:
         if beds.highest is None:
             return f"{text} No ratio fits."
         text += f" The highest ratio that fits is {formats.short(beds.highest)}"
-        if beds.extra_missed is not None and not beds.fits[at]:
+        if beds.extra_missed is not None and beds.extra_missed[at] > 0:
             text += f", which misses {weekly.show(beds.extra_missed[at], 1)} more events a week"
         return f"{text}."
 
@@ -40,6 +42,15 @@ def _safety_sentences(safety: SafetyFinding) -> list[str]:
         where = " No ratio is shown to meet it."
     return [
         f"Safety limit of {formats.threshold(safety.limit)}: {verdict}.{where}" for verdict in safety.verdicts
+    ]
+
+
+def beds_by_admit_ratio(zones: Zones, beds: BedsFinding) -> list[str]:
+    """While the second handle moves. The full sentence returns when it is let go."""
+    limit = "" if beds.limit is None else f", against a limit of {formats.short(beds.limit)}"
+    return [
+        f"Beds needed: {formats.number(each, 1)}{limit}."
+        for each in zones.all_beds(zones.by_admit_ratio).tolist()
     ]
 
 

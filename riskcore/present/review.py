@@ -9,9 +9,9 @@ from riskcore.core.estimate import Estimate, estimate_in
 from riskcore.present import figure as draw
 from riskcore.present import formats, measures
 from riskcore.present.figure import Chart
-from riskcore.present.headline import applied_sentences
 from riskcore.present.scale import Scale
 from riskcore.present.source import feature_label, group_label, rows_judged
+from riskcore.present.verdicts import applied_sentences
 from riskcore.spec.plan import Plan, Wording
 from riskcore.spec.record import GROUP_MEASURES, Record
 from riskcore.study.findings.review import (

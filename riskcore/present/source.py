@@ -2,13 +2,13 @@
 
 import csv
 import io
+import re
 
 import pandas as pd
 
 from riskcore.present.formats import Table, capital, count, counted, listing
 from riskcore.spec.plan import Plan
 from riskcore.spec.problems import Problem
-from riskcore.study.roles import Label, Role
 from riskcore.study.source import Judged, Origin, Source
 
 
@@ -16,7 +16,7 @@ def limits(source: Source) -> str:
     tested = "The score was tested on this extract only"
     if source.judged is Judged.ON_ITS_OWN_ROWS:
         tested = "Its map to risk was learned from the same rows that judge it"
-    elif source.origin is not Origin.SUPPLIED and not source.frozen:
+    elif source.origin in (Origin.FITTED, Origin.POINTS) and not source.frozen:
         tested = "Validation is internal: the test rows come from the same extract"
     return (
         "A score estimates a rate among similar patients and is no diagnosis. The threshold is a clinical "
@@ -26,14 +26,18 @@ def limits(source: Source) -> str:
 
 
 def rows_judged(source: Source) -> str:
-    return f"{count(source.n)} {'held-out ' if source.is_split else ''}{source.plan.wording.rows}"
+    return (
+        f"{count(source.n)} {source.plan.wording.rows}{' kept back for testing' if source.is_split else ''}"
+    )
 
 
 def model_name(source: Source) -> str:
     score = source.plan.primary_score
     name = source.plan.label(score) if score else "the fitted model"
-    if source.frozen:
+    if source.frozen and source.origin is not Origin.RULE:
         return f"{name}, frozen and recalibrated" if source.recalibrated else f"{name}, frozen"
+    if source.origin is Origin.RULE:
+        return f"{name}, a fixed rule"
     if source.origin is Origin.FITTED:
         return name
     if source.origin is Origin.POINTS:
@@ -41,15 +45,15 @@ def model_name(source: Source) -> str:
     return f"{name}, recalibrated" if source.recalibrated else f"{name}, as supplied"
 
 
-def strategy_name(label: Label, plan: Plan) -> str:
-    name = plan.label(label.name) if label.role in (Role.A, Role.SCORE) else capital(label.name)
-    return f"{name}, recalibrated" if label.recalibrated else name
-
-
-def subject(source: Source, *, beside_b: bool = False, with_rules: bool = False) -> str:
-    """Model A, as a sentence speaks of it."""
-    noun = "model" if source.origin is Origin.FITTED else "score"
-    name = "model A" if beside_b else f"the {'recalibrated ' if source.recalibrated else ''}{noun}"
+def subject(source: Source, *, with_rules: bool = False) -> str:
+    """Model A as a sentence speaks of it, by the name that its row and its line have."""
+    score = source.plan.primary_score
+    name = source.plan.label(score) if score else "fitted model"
+    if source.origin is Origin.RULE:
+        name = f"rule “{name}”"
+    elif score and not re.search(r"\b(score|model|index)\b", name, re.IGNORECASE):
+        name += " score"
+    name = f"the recalibrated {name}" if source.recalibrated else f"the {name}"
     if with_rules and source.plan.rules:
         return f"{name} with its {'rule' if len(source.plan.rules) == 1 else 'rules'}"
     return name
@@ -59,7 +63,7 @@ def status(source: Source) -> str:
     parts = [rows_judged(source), counted(source.events, "event")]
     if source.frozen:
         parts.insert(0, "Frozen model")
-    elif source.plan.scores:
+    elif source.plan.primary_score:
         parts.insert(0, capital(model_name(source)))
     if source.plan.rules:
         parts.append("with rules")
@@ -120,9 +124,10 @@ def plan_table(source: Source) -> Table:
     plan = source.plan
     stated = {
         "Outcome": plan.label(plan.outcome),
-        "Model A": capital(model_name(source)),
+        "Evaluated": capital(model_name(source)),
         "Predictors": ", ".join(map(plan.label, plan.predictors)),
         "Scores": ", ".join(map(plan.label, plan.scores)),
+        "Compared with": ", ".join(map(plan.label, plan.rivals[len(plan.scores) :])),
         "Rows included": listing(map(plan.describe, plan.include), 20),
         f"Always {plan.wording.act}": "; ".join(map(plan.describe, plan.rules)),
         "Split": split_in_words(source),

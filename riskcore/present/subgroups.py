@@ -75,7 +75,10 @@ def _above_threshold(finding: MissedFinding, plan: Plan) -> str:
 def missed_answer(finding: MissedFinding, plan: Plan, who: str) -> tuple[str, str]:
     """What was found, and what helps to weigh it. `who` is model A with its rules."""
     if not finding.has_groups:
-        return "The plan has no categories or bands to compare. Choose subgroups on the Data page.", ""
+        return (
+            "The plan has no categories or bands to compare. Choose subgroups on Data, or with --subgroups.",
+            "",
+        )
     above = _above_threshold(finding, plan)
     if finding.least_caught is None:
         shares = _none_caught_less(finding, plan, who)
@@ -108,7 +111,7 @@ def risks_answer(finding: GroupsFinding, plan: Plan, who: str) -> str:
     """Whether any group's risks are wrong in a way that the rest's are not."""
     overall, *verdicts = finding.verdicts.values()
     few = verdicts.count(Level.TOO_FEW)
-    if not verdicts:
+    if not verdicts or finding.is_of_a_rule:
         return ""
     if few == len(verdicts):
         return f"No group's risks can be judged: each has, and expects, under {FEWEST_TO_JUDGE} events."
@@ -139,7 +142,7 @@ def forest(tables: dict[Label, pd.DataFrame], plan: Plan, measure: str, marked: 
     groups = map(Group, first["column"], first["group"])
     names = [group_label(plan, *group) + marked.get(group, "") for group in groups]
     series = [
-        (draw.LOOKS[label.role], estimate_in(table, measure).times(1000 if measure == "net_benefit" else 1))
+        (draw.look_of(label), estimate_in(table, measure).times(1000 if measure == "net_benefit" else 1))
         for label, table in tables.items()
     ]
     axis = draw.axis()

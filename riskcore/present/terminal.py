@@ -1,17 +1,16 @@
 """The same sentences and tables, as plain text."""
 
 import textwrap
-from functools import partial
 
 import pandas as pd
 
-from riskcore.present import accuracy, calibration, comparison, model, review, source, subgroups
+from riskcore.present import accuracy, calibration, comparison, model, review, source, subgroups, zones
 from riskcore.present.formats import Table
-from riskcore.present.headline import figure_titles
+from riskcore.present.headline import figure_titles, rows
 from riskcore.present.panel import at_ratio
+from riskcore.present.scale import Scale
 from riskcore.study.evidence import Answers
 from riskcore.study.review_evidence import ReviewEvidence
-from riskcore.study.roles import Role
 
 
 def _page(*blocks: str | Table) -> str:
@@ -27,29 +26,26 @@ def analysis_text(answers: Answers) -> str:
     about, plan, words = answers.source, answers.source.plan, answers.source.plan.wording
     decision = answers.beside_b or answers.decision
     said = at_ratio(decision, about)
-    called = partial(source.subject, about, beside_b=answers.calibration_of_b is not None)
-    who = called()
-    titles = figure_titles(words)
-    names = {Role.A: "Model A", Role.B: "Model B (simulated)"}
-    shown = {role: name for role, name in names.items() if decision.sweep.label(role)}
+    who, titles = source.subject(about), figure_titles(words, in_zones=bool(decision.zones))
     figures = [
-        {"": title}
+        {"": label.title}
         | {
-            name: f"{said[f'{role}.{figure}']}  {said[f'{role}.{figure}.note']}"
-            for role, name in shown.items()
+            title: f"{said[f'{key}.{figure}']} {said[f'{key}.{figure}.note']}".strip()
+            for figure, title in titles.items()
         }
-        for figure, title in titles.items()
+        for key, label in rows(decision.sweep).items()
     ]
     return _page(
         source.flow_table(about),
         source.notes_table(about),
         source.status(about),
         figures,
-        *(said[name] for name in ("verdict", "applied", "model_b", "practice")),
+        zones.table(decision, words, Scale()),
+        *(said[name] for name in ("practice", "rivals", "verdict", "applied", "model_b")),
         f"{calibration.answer(answers.calibration, who)} {calibration.forced(about)}",
         calibration.answer(answers.calibration_of_b, "model B") if answers.calibration_of_b else "",
         accuracy.answer(answers.accuracy, words, who) if answers.accuracy else "",
-        *subgroups.missed_answer(answers.missed, plan, called(with_rules=True)),
+        *subgroups.missed_answer(answers.missed, plan, source.subject(about, with_rules=True)),
         subgroups.risks_answer(answers.groups, plan, who),
         *(
             [model.answer(answers.model, about), *model.fitting_notes(answers.model, about)]

@@ -2,6 +2,7 @@
 
 import io
 import math
+import textwrap
 
 import pandas as pd
 from openpyxl import Workbook
@@ -19,7 +20,7 @@ from riskcore.study.evidence import Answers, Evidence
 from riskcore.study.policy import options_table
 from riskcore.study.results import plain
 
-WRAPPED = Alignment(wrap_text=True, vertical="top")
+WRAPPED = Alignment(wrap_text=True, vertical="top", horizontal="left")
 CIRCULATED_COLUMNS = "^(option|ratio|threshold|admitted|caught|missed|events_among|net_benefit(?!_all))"
 
 
@@ -32,13 +33,16 @@ def _about(answers: Answers, record: Record, marking: Marking) -> pd.DataFrame:
         "Plan": found.plan.name,
         "Figures are for": source.status(found),
         "Cost ratio": meeting.ratio,
-        "The rule": formats.capital(shared.the_rule(answers)),
+        "Ratio for admitting": meeting.admit_ratio,
+        "The room's views": ", ".join(map(formats.short, sorted(meeting.views))),
+        "The rule": formats.capital(shared.the_rule(answers.decision, answers.source.plan)),
         "Decision": minutes.decision,
         "Reasons": minutes.reasons,
         "Dissent": minutes.dissent,
         "Names": minutes.names,
         "Number a week, as stated": meeting.per_week,
         "Length of stay (days)": meeting.stay_days,
+        "Stay of those observed (days)": meeting.observed_stay_days,
         "Bed limit": meeting.beds,
         "Safety limit": meeting.safety_limit and formats.threshold(meeting.safety_limit),
         "Findings": " ".join(shared.said(answers, "verdict", "beds", "safety", "both")),
@@ -60,7 +64,7 @@ def _circulated_tables(answers: Answers) -> dict[str, pd.DataFrame]:
         "decision_curve": curve_table(sweep.a).filter(regex=CIRCULATED_COLUMNS),
         "options": options_table(answers.options).filter(regex=CIRCULATED_COLUMNS),
     }
-    return {name: table.round(4) for name, table in found.items()}
+    return {name: table.round(3 if name == "measures" else 4) for name, table in found.items()}
 
 
 def _set_for_printing(sheet: Worksheet, title: str, marking: Marking) -> None:
@@ -75,8 +79,19 @@ def _set_for_printing(sheet: Worksheet, title: str, marking: Marking) -> None:
     )
     for header, *cells in sheet.columns:
         longest = max((len(cell.value) for cell in cells if isinstance(cell.value, str)), default=0)
-        sheet.column_dimensions[header.column_letter].width = min(max(longest, 11) + 2, 100)
+        sheet.column_dimensions[header.column_letter].width = min(max(longest, 13) + 3, 100)
         header.font, header.alignment = Font(bold=True), WRAPPED
+    for row in sheet.rows:  # a spreadsheet does not grow a row for wrapped text when it opens the file
+        lines = max(
+            len(
+                textwrap.wrap(
+                    cell.value if cell.data_type == "s" else "",
+                    int(sheet.column_dimensions[cell.column_letter].width) - 3,
+                )
+            )
+            for cell in row
+        )
+        sheet.row_dimensions[row[0].row].height = min(15 * max(lines, 1), 409)
 
 
 def workbook(answers: Answers, evidence: Evidence | None, record: Record, marking: Marking) -> bytes:
@@ -85,6 +100,7 @@ def workbook(answers: Answers, evidence: Evidence | None, record: Record, markin
         if evidence
         else _circulated_tables(answers)
     )
+    found["zones"] = pd.DataFrame(shared.zones(answers).rows)
     tables = {"about": _about(answers, record, marking)} | {
         name: table for name, table in found.items() if len(table)
     }
@@ -100,7 +116,11 @@ def workbook(answers: Answers, evidence: Evidence | None, record: Record, markin
                     cell.data_type = "s"  # text that starts with = is not a formula
                     cell.alignment = WRAPPED
                 else:
-                    cell.value = value
+                    cell.value, cell.number_format = (
+                        value,
+                        "General" if value is None or value == round(value) else "0.0000",
+                    )
+                    cell.alignment = WRAPPED if name == "about" else Alignment()
         _set_for_printing(sheet, f"{name} · record {record.reference}", marking)
     book.save(file)
     return file.getvalue()

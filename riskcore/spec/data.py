@@ -27,6 +27,10 @@ class Data(BaseModel):
                 f"{'.'.join(map(str, fault['loc']))} {fault['msg'].removeprefix('Value error, ')}".strip()
                 for fault in error.errors()[:3]
             ]
+            if (
+                isinstance(source, dict) and not error.errors()[0]["loc"]
+            ):  # a choice, and no file, is at fault
+                raise InputError(f"{faults[0][0].upper()}{faults[0][1:]}.") from None
             raise InputError(f"This is not a valid {cls.__name__.lower()}: {'; '.join(faults)}.") from None
 
     def to_json(self) -> str:

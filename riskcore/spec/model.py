@@ -35,6 +35,7 @@ class Model(Data):
     """logit(risk) = shift + slope * (intercept + the sum of the terms).
 
     folds: where every row was judged, the same model fitted without each fold in turn.
+    is_rule: its one column, of 0 and 1, decides. Its two risks are only the event rates on each side.
     """
 
     name: str
@@ -45,6 +46,7 @@ class Model(Data):
     slope: float = 1.0
     training: Training | None = None
     folds: tuple["Model", ...] = ()
+    is_rule: bool = False
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:

@@ -2,11 +2,13 @@
 
 import datetime
 import math
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 
 from riskcore.spec.data import Data
+from riskcore.spec.problems import InputError
 
 Kind = Literal["number", "yes_no", "category"]
 
@@ -31,6 +33,7 @@ class Column(Data):
     levels: tuple[str, ...] = ()
     yes: tuple[str, ...] = ()
     no: tuple[str, ...] = ()
+    observed: tuple[str, ...] = ()
     scale: Literal["probability", "percent", "points"] | None = None
     recalibrate: Literal["none", "level", "level and slope"] = "none"
     condition_factor: float | None = Field(default=None, gt=0)
@@ -55,6 +58,38 @@ class Condition(Data):
     at_least: float | None = None
     at_most: float | None = None
     either: bool = False
+
+
+class Rule(Condition):
+    """A fixed rule to weigh against the model: act on the rows that meet it, whatever the ratio."""
+
+    name: str = Field(min_length=1)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """
+        >>> Rule.parse("troponin>=14").at_least, Rule.parse("ecg = ST up, ST down").values
+        (14.0, ('ST up', 'ST down'))
+        """
+        found = re.fullmatch(r"\s*([^<>=!≥≤]+?)\s*(>=|≥|<=|≤|=)\s*([^<>=]+?)\s*", text)
+        if not found:
+            raise InputError(f"Cannot read the rule “{text}”. Write COLUMN>=V, COLUMN<=V or COLUMN=A,B.")
+        column, sign, value = found.groups()
+        if sign == "=":
+            return cls(name=text, column=column, values=tuple(part.strip() for part in value.split(",")))
+        if not re.fullmatch(r"-?(\d+\.?\d*|\.\d+)(e-?\d+)?%?", value):
+            raise InputError(f"In the rule “{text}”, “{value}” is not a number. Write it as 14 or 14.5.")
+        end = "at_least" if sign in (">=", "≥") else "at_most"
+        return cls.checked({"name": text, "column": column, end: float(value.removesuffix("%"))})
+
+    @classmethod
+    def of(cls, condition: Condition) -> Self:
+        ends = [(">=", condition.at_least), ("<=", condition.at_most)]
+        bounds = [f"{sign}{number:.12g}" for sign, number in ends if number is not None]
+        stated = (" or " if condition.either else " and ").join(
+            bounds
+        ) or f"={','.join(condition.values) or 'yes'}"
+        return cls(name=condition.column + stated, **dict(condition))
 
 
 class Split(Data):
@@ -105,6 +140,8 @@ class Plan(Data):
     outcome: str
     predictors: tuple[str, ...] = ()
     scores: tuple[str, ...] = ()
+    rival_scores: tuple[str, ...] = ()
+    compare: tuple[Rule, ...] = ()
     evaluate: str | None = None
     id: str | None = None
     date: str | None = None
@@ -142,7 +179,7 @@ class Plan(Data):
 
     @model_validator(mode="after")
     def _roles_are_distinct(self) -> Self:
-        if not self.predictors and not self.scores:
+        if not (self.predictors or self.scores or self.compare):
             raise ValueError("choose predictors to fit, or a score to evaluate")
         roles = [self.outcome, self.id, self.date, *self.predictors, *self.scores, *self.decoys]
         if self.id and self.id in [*self.predictors, *self.scores, *self.decoys, *self.subgroups]:
@@ -150,30 +187,51 @@ class Plan(Data):
         for name in filter(None, roles):
             if roles.count(name) > 1:
                 raise ValueError(f"“{name}” has two roles, and may have only one")
-        selecting = [*self.subgroups, *(condition.column for condition in self.conditions), self.practice]
+        selecting = [
+            *self.rival_scores,
+            *self.subgroups,
+            *(condition.column for condition in self.conditions),
+            self.practice,
+        ]
         for name in filter(None, selecting):
             if name in (self.outcome, self.id, self.date):
                 raise ValueError(f"“{name}” is the outcome, id or date, so it cannot also select rows")
         if self.site and self.site in (*self.scores, self.practice):
             raise ValueError(f"“{self.site}” is the site, so it cannot also be a score or what was done")
-        if self.evaluate not in (None, *self.scores):
-            raise ValueError("`evaluate` must name one of the scores")
+        if self.evaluate not in (None, *self.rivals):
+            raise ValueError("`evaluate` must name one of the scores, or a rule in `compare`")
+        names = [*self.rivals, *(set(self.used) & {rule.name for rule in self.compare})]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"“{twice[0]}” is already among the strategies or the columns")
         return self
 
     @property
     def conditions(self) -> list[Condition]:
-        return [*self.include, *self.rules, *filter(None, [self.split.held_out])]
+        return [*self.include, *self.rules, *filter(None, [self.split.held_out]), *self.compare]
+
+    @property
+    def rivals(self) -> list[str]:
+        """The name of each score and fixed rule. The cohort has a column for each."""
+        return [*self.scores, *self.rival_scores, *(rule.name for rule in self.compare)]
 
     @property
     def used(self) -> list[str]:
         names = [self.outcome, self.id, self.date, self.practice, *self.predictors, *self.scores]
         names += [*self.subgroups, *self.decoys, *(condition.column for condition in self.conditions)]
-        return list(dict.fromkeys(filter(None, names)))
+        return list(dict.fromkeys(filter(None, [*names, *self.rival_scores])))
+
+    @property
+    def only_compared(self) -> set[str]:
+        """The columns that are there for a comparison alone. They must not move any row or the split."""
+        return set(self.used) - set(self.model_copy(update={"compare": (), "rival_scores": ()}).used)
 
     @property
     def primary_score(self) -> str | None:
-        """The score that is model A, or None if the fitted model is."""
-        return self.evaluate or (None if self.predictors else self.scores[0])
+        """The score or fixed rule that is model A, or None if the fitted model is."""
+        return self.evaluate or (None if self.predictors else self.rivals[0])
+
+    def rule_named(self, name: str | None) -> Rule | None:
+        return next((rule for rule in self.compare if rule.name == name), None)
 
     def may_lack(self, name: str) -> bool:
         """Whether a file can be analysed without this column. It never can without what is modelled."""
@@ -182,7 +240,8 @@ class Plan(Data):
     def is_score(self, name: str) -> bool:
         """Whether a column is read as a score. One that only a condition still uses keeps its scale."""
         selects = name not in self.predictors and any(each.column == name for each in self.conditions)
-        return name in self.scores or (selects and self.column(name).scale is not None)
+        is_rival = name in self.rival_scores and name not in (*self.predictors, *self.subgroups, *self.decoys)
+        return name in self.scores or is_rival or (selects and self.column(name).scale is not None)
 
     def _is_percent(self, name: str) -> bool:
         spec = self.column(name)
@@ -222,6 +281,9 @@ class Plan(Data):
         return f"{self.label(condition.column)} {' and '.join(parts)}".strip()
 
     def column(self, name: str) -> Column:
+        if rule := self.rule_named(name):
+            label = self.describe(rule).replace("at or above", "≥").replace("at or below", "≤")
+            return Column(kind="yes_no", label=label)
         return self.columns.get(name) or Column()
 
     def label(self, name: str) -> str:
@@ -245,6 +307,11 @@ class Plan(Data):
         """With what an analysis settled and the next file must be held to: `used` is that analysis's plan."""
         plan = self.but(split=used.split, answers=used.answers)
         for name, spec in used.columns.items():
-            kept = {"no": spec.no, "levels": spec.levels, "condition_factor": spec.condition_factor}
+            kept = {
+                "no": spec.no,
+                "observed": spec.observed,
+                "levels": spec.levels,
+                "condition_factor": spec.condition_factor,
+            }
             plan = plan.with_column(name, **kept) if any(kept.values()) else plan
         return plan

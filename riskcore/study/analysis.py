@@ -1,8 +1,9 @@
 """`analyse`: the one entry that the pages, the command line and the papers all use."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,13 @@ import pandas as pd
 from riskcore.core.estimate import Array
 from riskcore.extract.cells import Extract
 from riskcore.extract.clean import clean
-from riskcore.extract.cohort import Ledger
+from riskcore.extract.cohort import Ledger, is_level, levels
 from riskcore.extract.read import Readable, read_extract
 from riskcore.spec.chest_pain import CHEST_PAIN
 from riskcore.spec.model import Model
 from riskcore.spec.plan import Plan
 from riskcore.spec.problems import InputError
-from riskcore.study.fit import fit, fit_with_folds, recalibrate
+from riskcore.study.fit import fit, fit_rule, fit_with_folds, recalibrate
 from riskcore.study.memo import Memo
 from riskcore.study.predict import predict, predict_unseen
 from riskcore.study.screen import screen_outcome, screen_predictors, screen_reversal
@@ -36,6 +37,7 @@ class Analysis:
     held_out: the rows that are judged, which is every row unless some are kept for fitting alone.
     models: by the name of its score column, or under None for the model fitted on the predictors.
     frozen: model A was learned from another file.
+    whole: the analysis of all sites, if this is the view of one `site`.
     """
 
     extract: Extract
@@ -45,7 +47,12 @@ class Analysis:
     held_out: Array
     models: dict[str | None, Model]
     frozen: bool = False
+    site: str | None = None
+    whole: "Analysis | None" = None
     memo: Memo = field(default_factory=Memo, init=False)
+
+    def __deepcopy__(self, _seen: object) -> Self:
+        return self  # it is a source of results, and is never changed
 
     @property
     def model(self) -> Model:
@@ -54,6 +61,8 @@ class Analysis:
 
     @property
     def training(self) -> pd.DataFrame:
+        if self.whole:
+            return self.whole.training
         return self.cohort[fits_on(self.cohort, self.plan, self.held_out)]
 
     @cached_property
@@ -62,6 +71,8 @@ class Analysis:
 
     def risks(self, model: Model) -> Array:
         """For the judged rows. Where every row is judged, none gets its risk from a fit that saw it."""
+        if self.whole and self.site and self.plan.site:
+            return self.whole.risks(model)[is_level(self.whole.judged[self.plan.site], self.site)]
         if model.folds and self.plan.split.method == "every-row":
             return predict_unseen(model, self.cohort, fold_of_each_row(self.cohort, self.plan))
         return predict(model, self.judged)
@@ -81,8 +92,12 @@ def _learns(plan: Plan) -> bool:
 def _learn(score: str | None, training: pd.DataFrame, plan: Plan) -> Model:
     if score is None:
         return fit_by_split(training, plan, plan.predictors)
-    spec = plan.column(score)
-    if spec.scale == "points":
+    spec, training = plan.column(score), training[[plan.outcome, score]].dropna()
+    if levels(training[score]):
+        raise InputError(f"“{score}” is a category. Compare with a rule that names its values.")
+    if np.isin(training[score], [0, 1]).all():
+        return fit_rule(training, plan, score)
+    if spec.scale == "points" or not plan.is_score(score):
         model = fit(training, plan, [score], score)
         screen_reversal(model, training, plan)
         return model
@@ -98,13 +113,15 @@ def analyse(
     model: Model | None = None,
     frozen: bool = True,
     as_signed: bool = False,
+    known: Mapping[str | None, Model] | None = None,
     progress: Progress = quiet,
 ) -> Analysis:
     """Read a DataFrame or a file by a plan, then clean, split and fit.
 
-    A given `model` is model A as it stands. It is `frozen` if it comes from another file, and then no
-    other model is learned. `as_signed` restores a format 1 record from its own file. Raises an InputError
-    with every problem and open question.
+    A given `model` is model A as it stands. It is `frozen` if it comes from another file, and then no other
+    model is learned. `as_signed` restores a format 1 record from its own file. `known` models were learned
+    from these same rows, and are not learned again. Raises an InputError with every problem and open
+    question.
     """
     if not isinstance(extract, Extract):
         progress(0.05, "Reading the file")
@@ -118,12 +135,13 @@ def analyse(
         models = {} if model is None else {plan.primary_score: model}
         if models and frozen:
             return Analysis(extract, plan, cohort, ledger, held_out(cohort, plan), models, frozen=True)
-        if not models:
+        if not (models or known):
             screen_predictors(cohort, plan)
         held = held_out(cohort, plan) if _learns(plan) or plan.split.held_out else np.ones(len(cohort), bool)
         progress(0.7, "Fitting on the training rows")
         training = cohort[fits_on(cohort, plan, held)]
-        wanted = [None, *plan.scores] if plan.predictors else list(plan.scores)
+        training = training if len(training) else cohort  # where only a rival has something to learn
+        wanted, models = [None, *plan.rivals] if plan.predictors else plan.rivals, {**(known or {}), **models}
         models = {score: models.get(score) or _learn(score, training, plan) for score in wanted}
         return Analysis(extract, plan, cohort, ledger, held, models)
     except MemoryError:

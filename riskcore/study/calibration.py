@@ -13,11 +13,11 @@ from riskcore.core.counts import EVENT, count_at, threshold_at
 from riskcore.core.decision import count_columns
 from riskcore.core.estimate import Array, Estimate, columns
 from riskcore.study.breakdown import Breakdown, break_down
+from riskcore.study.fit import FEW_VALUES
 from riskcore.study.memo import remembered
 from riskcore.study.roles import Label
 from riskcore.study.strategies import Strategy
 
-MOST_VALUES_WITHOUT_A_CURVE = 20
 NEAR = 0.1  # in log-odds: a score gives a risk if it gives one this close to it
 
 
@@ -25,7 +25,7 @@ NEAR = 0.1  # in log-odds: a score gives a risk if it gives one this close to it
 def few_values(strategy: Strategy) -> Array | None:
     """The risks that a score gives, if they are so few that there is nothing between them to draw."""
     values = pd.unique(strategy.sample.risk)
-    return np.sort(values) if len(values) <= MOST_VALUES_WITHOUT_A_CURVE else None
+    return np.sort(values) if len(values) <= FEW_VALUES else None
 
 
 @remembered

@@ -19,9 +19,9 @@ from riskcore.study.evidence import Answers
 from riskcore.study.findings.calibration import CalibrationFinding, Check
 from riskcore.study.findings.decision import (
     AgainstDefaults,
-    AgainstToday,
     BedsFinding,
     Decision,
+    Paired,
     Safety,
     SafetyFinding,
     Standing,
@@ -29,14 +29,17 @@ from riskcore.study.findings.decision import (
     safety_verdicts,
     standings,
 )
+from riskcore.study.findings.missed import MissedFinding
 from riskcore.study.findings.ranking import Ranking
+from riskcore.study.findings.views import Views
 from riskcore.study.groups import EVERYONE
 from riskcore.study.record import counted_measures, promised_measures
 from riskcore.study.review_evidence import ReviewEvidence
-from riskcore.study.roles import Role
-from riskcore.study.rounding import HIDDEN, disclose, for_drawing, is_small, rounded
+from riskcore.study.roles import Label, Role
+from riskcore.study.rounding import HIDDEN, ZoneCounts, disclose, for_drawing, is_small, rounded
 from riskcore.study.source import Source
 from riskcore.study.sweep import TICKS, Applied, CutOffs, Sweep
+from riskcore.study.zones import Zones
 
 AHEAD = (Standing.AHEAD, Standing.AHEAD_IN_PATCHES, Standing.AHEAD_WITHIN_CHANCE)
 
@@ -45,9 +48,9 @@ def _few_events(counts: Counts) -> bool:
     return bool(np.isnan(rounded(counts).count(EVENT)[0]))
 
 
-def _coarse(value: Estimate, hidden: bool = False) -> Estimate:
-    """A measure that needs the rows, to three decimals: a fraction in full gives its counts back."""
-    return unknown(HIDDEN) if hidden else value.map(lambda part: np.round(part, 3))
+def _coarse(value: Estimate, hidden: bool) -> Estimate:
+    """A measure that needs the rows. No copy prints it to more than three decimals."""
+    return unknown(HIDDEN) if hidden else value
 
 
 def _two_figures(value: float) -> float:
@@ -125,31 +128,59 @@ def _rounding_agrees(decision: Decision) -> bool:
     return safety_verdicts(rate, decision.safety.limit) == [decision.safety.verdicts[decision.position]]
 
 
-def _sweep(sweep: Sweep, kept: Array, with_intervals: bool) -> Sweep:
-    applied = None
+def _curve_agrees(sweep: Sweep, at: int) -> bool:
+    """Whether, at the chosen ratio, a curve would rest on printed counts and have the true line on top."""
+    exact = [counts.lines(at) for counts in sweep.drawn.values()]
+    tops = [
+        np.argmax([each.net_benefit().estimate[0] for each in lines])
+        for lines in (exact, map(for_drawing, exact))
+    ]
+    return bool(np.isfinite(rounded(exact[0]).count(MISSED)[0]) and tops[0] == tops[1])
+
+
+def _sweep(sweep: Sweep, kept: Array, at: int, with_intervals: bool) -> Sweep:
+    applied, drawn = None, sweep.drawn if _curve_agrees(sweep, at) else {}
     if sweep.applied and not _few_events(sweep.a):
         ratio = Estimate(*(part[kept] for part in sweep.applied.ratio[:3]))
         applied = Applied(ratio, rounded(sweep.applied.counts.lines(kept)))
-    cut_offs = sweep.cut_offs
     return Sweep(
         ratios=sweep.ratios[kept],
-        counts={label: rounded(each.lines(kept), with_intervals) for label, each in sweep.counts.items()},
-        drawn={}
-        if _few_events(sweep.a)
-        else {label: for_drawing(each.lines(kept)) for label, each in sweep.drawn.items()},
+        counts={
+            _label(label): rounded(each.lines(kept), with_intervals) for label, each in sweep.counts.items()
+        },
+        drawn={_label(label): for_drawing(each.lines(kept)) for label, each in drawn.items()},
         has_gaps=sweep.has_gaps,
-        mean_risk={label: _two_figures(risk) for label, risk in sweep.mean_risk.items()},
-        cut_offs=cut_offs
-        and CutOffs(
-            cut_offs.points[kept], cut_offs.rising, cut_offs.all_reach[kept], cut_offs.none_reach[kept]
-        ),
+        mean_risk={_label(label): _two_figures(risk) for label, risk in sweep.mean_risk.items()},
+        cut_offs={
+            label: CutOffs(points[kept], rising, all_reach[kept], none_reach[kept], grades)
+            for label, (points, rising, all_reach, none_reach, grades) in sweep.cut_offs.items()
+        },
         applied=applied,
     )
 
 
-def _beds(beds: BedsFinding, kept: Array, a: Counts, per_week: float) -> BedsFinding:
+def _label(label: Label) -> Label:
+    """Infinity stands for a hidden count here, because NaN would make it unequal to itself."""
+    return label._replace(without_a_value=float(np.nan_to_num(disclose(label.without_a_value), nan=np.inf)))
+
+
+def _zones(zones: Zones, kept: Array, at: int, per_week: float | None) -> Zones:
+    line = ZoneCounts(**vars(zones.by_ratio.lines([at] * len(kept))))
+    today = zones.today and ZoneCounts(**vars(zones.today))
+    return Zones(line, line, kept.tolist().index(zones.position), today, per_week, zones.stay_days)
+
+
+def _views(views: Views, kept: Array, a: Counts) -> Views:
+    lowest, highest = (kept.tolist().index(at) for at in (views.lowest, views.highest))
+    is_hidden = np.isnan(a.count(MISSED)[lowest : highest + 1]).any()
+    return replace(
+        views, lowest=lowest, highest=highest, best=[] if is_hidden else list(map(_label, views.best))
+    )
+
+
+def _beds(beds: BedsFinding, kept: Array, a: Counts, zones: Zones | None, per_week: float) -> BedsFinding:
     beds = replace(beds, per_week=per_week, extra_missed=None)
-    needed = beds.needed_by(a)
+    needed = zones.all_beds(zones.by_ratio) if zones else beds.needed_by(a)
     if beds.fits is None or beds.limit is None:
         return replace(beds, needed=needed)
     agrees = (needed.round(1) <= beds.limit) == beds.fits[kept]
@@ -162,29 +193,31 @@ def _unless_hidden(verdicts: list[Standing], kept: Array, counts: Counts) -> lis
     return [Standing.WITHHELD if hide else verdicts[at] for at, hide in zip(kept, hidden, strict=True)]
 
 
-def _against_today(finding: AgainstToday, kept: Array, today: Counts) -> AgainstToday:
+def _paired(finding: Paired, kept: Array, other: Counts) -> Paired:
     """The differences of the printed totals. Their intervals rest on the few rows that differ."""
 
     def change(cells: Array) -> Estimate:
-        share = (today.swapped().count(cells) - today.count(cells)) / today.count(ALL)
+        share = (other.swapped().count(cells) - other.count(cells)) / other.count(ALL)
         return Estimate(share, share * np.nan, share * np.nan)
 
-    return AgainstToday(change(ADMITTED), change(MISSED), _unless_hidden(finding.verdicts, kept, today))
+    return Paired(change(ADMITTED), change(MISSED), _unless_hidden(finding.verdicts, kept, other))
 
 
 def _decision(decision: Decision, source: Source) -> Decision:
     """At the chosen ratio and the slider's few marked ones: a fine curve would give hidden counts away."""
+    zones, views = decision.zones, decision.views
     exact, at, safety = decision.sweep, decision.position, decision.safety
-    kept = np.flatnonzero(np.isin(exact.ratios, [*TICKS, exact.ratios[at]]))
+    stated = [at, *([zones.position] if zones else []), *([views.lowest, views.highest] if views else [])]
+    kept = np.union1d(np.flatnonzero(np.isin(exact.ratios, TICKS)), stated)
     line, per_week = exact.a.lines(at), _volume(source, decision.per_week)
     standing, with_safety = _verdicts(
         line, decision.against_defaults.verdicts[at], safety.limit if safety else None
     )
     if safety:
         verdicts = [safety.verdicts[each] if each == at and with_safety else Safety.WITHHELD for each in kept]
-        safety = SafetyFinding(safety.limit, verdicts, None if safety.met_at else [])
-    sweep, differs = _sweep(exact, kept, _rounding_agrees(decision)), decision.applies_another_ratio
-    today, b, hidden = sweep.of(Role.TODAY), sweep.of(Role.B), _few_events(line)
+        safety = SafetyFinding(safety.limit, verdicts, [] if with_safety and not safety.met_at else None)
+    sweep, differs = _sweep(exact, kept, at, _rounding_agrees(decision)), decision.applies_another_ratio
+    b, hidden, zones = sweep.of(Role.B), _few_events(line), zones and _zones(zones, kept, at, per_week)
     return Decision(
         sweep=sweep,
         position=kept.tolist().index(at),
@@ -199,12 +232,15 @@ def _decision(decision: Decision, source: Source) -> Decision:
         ),
         applies_another_ratio=None if differs is None else differs[kept],
         b_against_a=_unless_hidden(decision.b_against_a, kept, b) if b and decision.b_against_a else None,
-        against_today=_against_today(decision.against_today, kept, today)
-        if today and decision.against_today
-        else None,
-        beds=_beds(decision.beds, kept, sweep.a, per_week) if decision.beds and per_week else None,
+        against={
+            _label(label): _paired(each, kept, sweep.counts[_label(label)])
+            for label, each in decision.against.items()
+        },
+        zones=zones,
+        views=views and _views(views, kept, sweep.a),
+        beds=_beds(decision.beds, kept, sweep.a, zones, per_week) if decision.beds and per_week else None,
         safety=safety,
-        both_hold_at=None if decision.both_hold_at else decision.both_hold_at,
+        both_hold_at=[] if with_safety and decision.both_hold_at == [] else None,
     )
 
 
@@ -216,9 +252,18 @@ def _calibration(finding: CalibrationFinding) -> CalibrationFinding:
         finding,
         counts=counts,
         mean_risk=mean_risk if agrees and not _few_events(counts) else np.nan,
-        slope=finding.slope and _coarse(finding.slope),
         at_threshold=point if point and point.risk == finding.threshold and not point.is_counted else None,
         certain_risks=0,
+    )
+
+
+def _missed(finding: MissedFinding) -> MissedFinding:
+    """Groups are named without their figures, and not if the name would speak of a few patients."""
+    above = [
+        group for group in finding.above_threshold if not is_small(finding.counts[group].count(~ADMITTED)[0])
+    ]
+    return replace(
+        finding, counts={EVERYONE: rounded(finding.counts[EVERYONE])}, lowest=None, above_threshold=above
     )
 
 
@@ -230,9 +275,7 @@ def circulated_answers(answers: Answers) -> Answers:
         beside_b=answers.beside_b and _decision(answers.beside_b, answers.source),
         calibration=_calibration(answers.calibration),
         calibration_of_b=of_b and _calibration(of_b),
-        missed=replace(
-            answers.missed, counts={EVERYONE: rounded(answers.missed.counts[EVERYONE])}, lowest=None
-        ),
+        missed=_missed(answers.missed),
         groups=replace(answers.groups, events={}),
         options=replace(
             answers.options, counts=rounded(answers.options.counts, _rounding_agrees(answers.decision))

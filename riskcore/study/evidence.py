@@ -8,7 +8,7 @@ from riskcore.core.accuracy import accuracy_measures
 from riskcore.core.counts import Counts
 from riskcore.core.decision import curve_table
 from riskcore.core.estimate import long_table
-from riskcore.spec.meeting import Meeting
+from riskcore.spec.meeting import Meeting, Option
 from riskcore.study import description, effects, performance, policy
 from riskcore.study.analysis import Analysis
 from riskcore.study.breakdown import Breakdown, Measures
@@ -20,10 +20,12 @@ from riskcore.study.findings.missed import MissedFinding, missed_finding
 from riskcore.study.findings.model import ModelFinding, model_finding, sample_size_table
 from riskcore.study.findings.ranking import Accuracy, accuracy_finding
 from riskcore.study.remedies import compare_remedies
+from riskcore.study.sites import Sites, sites
 from riskcore.study.source import Source, source_of
 from riskcore.study.strategies import Strategy, model_a, models, today
 from riskcore.study.subgroups import subgroups, subgroups_table
 from riskcore.study.sweep import counts_of, slider_ratios
+from riskcore.study.trade_off import AtTodaysRate, trade_off
 from riskcore.study.validation import decoys
 
 
@@ -47,10 +49,18 @@ class Answers:
     model: ModelFinding | None = None
     markers: Breakdown | None = None
     scores: Breakdown | None = None
+    at_todays_rate: AtTodaysRate | None = None
 
 
 def _scores(analysis: Analysis, ratio: float) -> Breakdown | None:
-    return performance.compare(models(analysis), ratio) if len(analysis.models) > 1 else None
+    return performance.compare(listed, ratio) if len(listed := models(analysis)) > 1 else None
+
+
+def _with_the_chosen(meeting: Meeting) -> tuple[Option, ...]:
+    """The options that were weighed make sense only beside the one that was taken."""
+    if not meeting.options or any(option.ratio == meeting.ratio for option in meeting.options):
+        return meeting.options
+    return (*meeting.options, Option(name="Chosen", ratio=meeting.ratio))
 
 
 def gather_answers(analysis: Analysis, meeting: Meeting, b: Strategy | None = None) -> Answers:
@@ -65,7 +75,8 @@ def gather_answers(analysis: Analysis, meeting: Meeting, b: Strategy | None = No
         missed=missed_finding(analysis, ratio),
         groups=groups_finding(analysis),
         model=model_finding(analysis),
-        options=policy.options(a, meeting.options),
+        at_todays_rate=trade_off(analysis).at_todays_rate,
+        options=policy.options(a, _with_the_chosen(meeting)),
         markers=policy.markers(analysis, ratio),
         scores=_scores(analysis, ratio),
     )
@@ -88,6 +99,7 @@ class Evidence:
     equation: pd.DataFrame
     decoys: pd.DataFrame
     scores: Breakdown | None
+    sites: Sites | None
     other_tables: dict[str, pd.DataFrame]
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -108,6 +120,8 @@ class Evidence:
             "equation": self.equation,
             "decoys": self.decoys,
         }
+        if self.sites:
+            found["sites"] = self.sites.each
         if self.scores:
             found["scores"] = performance.comparison_table(self.scores)
         return {name: table for name, table in (found | self.other_tables).items() if len(table)}
@@ -122,7 +136,7 @@ def _other_tables(analysis: Analysis, strategy: Strategy, ratio: float) -> dict[
         "sample_size": sample_size_table(model_finding(analysis).goals),
         "chance_of_being_best": pd.DataFrame([performance.chances(strategy, ratio)]),
     }
-    if analysis.model.training is None:
+    if analysis.model.training is None and not analysis.model.is_rule:
         found["recalibration"] = performance.comparison_table(compare_remedies(analysis, ratio))
     return found
 
@@ -143,5 +157,6 @@ def gather_evidence(analysis: Analysis, strategy: Strategy, ratio: float) -> Evi
         equation=effects.equation(analysis),
         decoys=decoys(analysis),
         scores=_scores(analysis, ratio),
+        sites=sites(analysis),
         other_tables=_other_tables(analysis, strategy, ratio),
     )

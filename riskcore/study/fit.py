@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.special import logit
 
 from riskcore.core.calibration import fit_level, fit_line
 from riskcore.core.estimate import Array
@@ -17,6 +18,9 @@ from riskcore.spec.problems import InputError
 from riskcore.spec.record import LARGEST_HIDDEN_COUNT
 from riskcore.study.predict import predict, term_values
 from riskcore.study.roles import FITTED
+
+FEW_VALUES = 20
+EVENTS_FOR_EACH_TERM = 10
 
 
 def require_events(outcome: Array) -> None:
@@ -97,6 +101,11 @@ def fit(training: pd.DataFrame, plan: Plan, predictors: Sequence[str], name: str
 def fit_with_folds(cohort: pd.DataFrame, plan: Plan, predictors: Sequence[str], fold: Array) -> Model:
     """The model of all the rows, with every learned step repeated without each fold."""
     whole = fit(cohort, plan, predictors)
+    # A model with few values is a points score in effect: refits would break its ties, so that like patients
+    # were treated differently. If it has little room to overfit, it too has one map.
+    has_few_values = len(pd.unique(predict(whole, cohort))) <= FEW_VALUES
+    if has_few_values and len(whole.terms) <= max(3, cohort[plan.outcome].sum() / EVENTS_FOR_EACH_TERM):
+        return whole
     # Only these models' risks are used, so their errors need not allow for re-attendances.
     rows = cohort[[plan.outcome, *predictors]].set_index(cohort_index(*[np.arange(len(cohort))] * 2))
     others = (_fit(rows[fold != each], plan, predictors, FITTED) for each in range(fold.max() + 1))
@@ -162,3 +171,11 @@ def recalibrate(model: Model, training: pd.DataFrame, plan: Plan, *, slope: bool
         raise InputError(f"“{model.name}” cannot be recalibrated: its risks do not rise with the event rate.")
     intercept, factor = result.coefficients if slope else (result.coefficients[0], 1.0)
     return model.but(shift=intercept + factor * model.shift, slope=factor * model.slope)
+
+
+def fit_rule(training: pd.DataFrame, plan: Plan, name: str) -> Model:
+    """A column of 0 and 1 that decides by itself, with the event rate on each side, for a review to watch."""
+    outcome, is_met = training[plan.outcome].to_numpy(), training[name].to_numpy() == 1
+    not_met, met = (logit((outcome[side].sum() + 0.5) / (side.sum() + 1)) for side in (~is_met, is_met))
+    term = Term(column=name, form="linear", coefficient=met - not_met)
+    return Model(name=name, intercept=not_met, terms=(term,), is_rule=True)

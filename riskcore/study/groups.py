@@ -1,5 +1,6 @@
 """The groups into which a column divides the rows. They always sum to the total."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -18,6 +19,7 @@ class Group(NamedTuple):
 
 
 EVERYONE = Group("", "Everyone")
+AGE_BANDS = (45, 55, 65, 75)
 
 
 def _band_names(edges: tuple[float, ...], whole_numbers: bool) -> list[str]:
@@ -29,15 +31,27 @@ def _band_names(edges: tuple[float, ...], whole_numbers: bool) -> list[str]:
     return [f"under {edges[0]:g}", *(between(low, high) for low, high in pairwise(edges)), f"{edges[-1]:g}+"]
 
 
+def _usual_bands(column: pd.Series) -> tuple[float, ...]:
+    """Every committee asks about the young, so an age in years is always banded."""
+    is_age = re.search(r"(^|[^a-z])age($|[^a-z]|at|in|y)", str(column.name), re.IGNORECASE)
+    return AGE_BANDS if is_age and 45 <= column.max() <= 130 else ()
+
+
+def not_banded(rows: pd.DataFrame, plan: Plan) -> list[str]:
+    """The measurements among the predictors that divide the rows into no groups."""
+    numbers = [name for name in plan.predictors if plan.column(name).kind == "number"]
+    return [name for name in numbers if not (plan.column(name).bands or _usual_bands(rows[name]))]
+
+
 def divide(column: pd.Series, spec: Column) -> dict[str, Array]:
     """The rows of each group that has any. Missing values are a group of their own."""
     numbers = as_numbers(column)
     known = ~np.isnan(numbers)
     if spec.kind != "number":
         names, position = list(levels(column) or ("no", "yes")), numbers
-    elif spec.bands:
-        names = _band_names(spec.bands, bool((numbers == numbers.round())[known].all()))
-        position = np.searchsorted(spec.bands, numbers, "right")
+    elif bands := spec.bands or _usual_bands(column):
+        names = _band_names(bands, bool((numbers == numbers.round())[known].all()))
+        position = np.searchsorted(bands, numbers, "right")
     else:
         names, position = ["recorded"], np.zeros(len(known))
     names.append(spec.missing_label if spec.missing_label not in names else "(blank)")

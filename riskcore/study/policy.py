@@ -1,5 +1,7 @@
 """The rule at the committee's own ratios: pinned options, markers, and the comparison with today."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -28,7 +30,7 @@ from riskcore.study.strategies import Strategy, model_a
 
 
 def against_today(today: Counts) -> dict[str, Estimate]:
-    """From today's counts beside model A's: A less today, paired, as shares of all rows."""
+    """From today's or a rival's counts beside A's: A less the other, paired, as shares of all rows."""
     a = today.swapped()
     return {
         "admitted": a.change(),
@@ -67,7 +69,7 @@ def markers(analysis: Analysis, ratio: float) -> Breakdown:
     return break_down(
         [{"marker": plan.describe(each), "is_rule": each in plan.rules} for each in conditions],
         (sample.take(meets(analysis.judged, each, plan)) for each in conditions),
-        lambda part: count_at(part, ratio, part.risk),
+        lambda part: count_at(part, ratio, replace(part, admitted_by_rule=None).effective_risk),
     )
 
 

@@ -63,8 +63,6 @@ def sample_of(rows: pd.DataFrame, plan: Plan, risk: Array) -> Sample:
     return Sample(rows[plan.outcome].to_numpy(), risk, patient_ids(rows))
 
 
-def value_at_risk(model: Model, risk: Array) -> Array | None:
+def value_at_risk(model: Model, risk: Array) -> Array:
     """For a model of one plain number, such as points: the value at which it gives each risk."""
-    if [term.form for term in model.terms] != ["linear"]:
-        return None
     return ((logit(risk) - model.shift) / model.slope - model.intercept) / model.terms[0].coefficient

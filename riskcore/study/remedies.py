@@ -36,6 +36,8 @@ class Remedies:
 @remembered
 def remedies(analysis: Analysis) -> Remedies:
     plan = analysis.plan
+    if analysis.model.is_rule:
+        return Remedies(analysis, {})
     if plan.split.method in ("none", "every-row"):
         plan = plan.but(split=Split(share=plan.split.share, seed=plan.split.seed))
     try:
@@ -58,7 +60,7 @@ def remedies(analysis: Analysis) -> Remedies:
 def _as_strategies(analysis: Analysis) -> list[Strategy]:
     found = remedies(analysis)
     return [
-        Strategy(Label(Role.SCORE, remedy), with_rules(found.split, model))
+        Strategy(Label(Role.RIVAL, remedy, remedy), with_rules(found.split, model))
         for remedy, model in found.models.items()
     ]
 

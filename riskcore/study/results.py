@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from riskcore.core.calibration import ratio_applied
-from riskcore.core.counts import ADMITTED, EVENT, threshold_at
+from riskcore.core.counts import ADMITTED, EVENT, OTHER, threshold_at
 from riskcore.core.decision import count_columns
-from riskcore.core.estimate import Estimate
+from riskcore.core.estimate import Estimate, estimate_in
 from riskcore.spec.meeting import DEFAULT_RATIO, DEFAULT_SHIFT, checked_ratio
 from riskcore.study.analysis import Analysis
 from riskcore.study.evidence import gather_evidence
@@ -20,9 +20,11 @@ from riskcore.study.performance import calibration_line, comparison_table, headl
 from riskcore.study.predict import value_at_risk
 from riskcore.study.review import Review
 from riskcore.study.review_evidence import review_evidence
-from riskcore.study.source import Origin, source_of
-from riskcore.study.strategies import Strategy, model_a, model_b
-from riskcore.study.sweep import counts_of
+from riskcore.study.sites import sites
+from riskcore.study.source import source_of
+from riskcore.study.strategies import Strategy, b_if_any, model_a, model_b, strategies
+from riskcore.study.sweep import counts_of, points_scores
+from riskcore.study.zones import zone_counts
 
 
 def plain(value: Any) -> Any:
@@ -52,28 +54,48 @@ def _figures(strategy: Strategy, ratio: float) -> dict[str, Any]:
     return {**measures, "brier": measures["brier"].estimate, "decision": decision}
 
 
+def _strategies(analysis: Analysis, ratio: float, b: Strategy | None) -> list[dict[str, Any]]:
+    counted = {each.label: counts_of(each, ratio, model_a(analysis)) for each in strategies(analysis, b)}
+    return [
+        {"name": label.name}
+        | {
+            name: count[0]
+            for name, count in count_columns(counts, "n", "admitted", "caught", "missed").items()
+        }
+        | {"net_benefit": counts.net_benefit().at(0), "against_a": counts.net_benefit(over=OTHER).at(0)}
+        for label, counts in counted.items()
+    ]
+
+
 def summary(
-    analysis: Analysis, ratio: float = DEFAULT_RATIO, *, shift: float | None = DEFAULT_SHIFT
+    analysis: Analysis,
+    ratio: float = DEFAULT_RATIO,
+    *,
+    shift: float | None = DEFAULT_SHIFT,
+    admit_ratio: float | None = None,
 ) -> dict[str, Any]:
     """The headline figures at a cost ratio, as strict JSON holds them.
 
-    Returns the keys rows, evaluation, model_a and model_b; docs/interfaces.md has their contents.
-    `shift` is model B's, in log-odds. With None there is no model B.
+    Returns the keys rows, evaluation, model_a, model_b and strategies; docs/interfaces.md has their contents.
+    `shift` is model B's, in log-odds. With None there is no model B. An `admit_ratio` adds zones.
     """
     source, a = source_of(analysis), model_a(analysis)
     figures = {"model_a": _figures(a, checked_ratio(ratio))}
     decision = figures["model_a"]["decision"]
     decision["ratio_applied"] = ratio_applied(calibration_line(a), np.array([ratio])).at(0)
-    if source.origin is Origin.POINTS:
+    if analysis.plan.primary_score in points_scores(analysis):
         decision["threshold_in_points"] = value_at_risk(analysis.model, threshold_at(ratio))
     if shift is not None:
         figures["model_b"] = _figures(model_b(analysis, shift) if shift else a, ratio)
+    choices: dict[str, Any] = {"strategies": _strategies(analysis, ratio, b_if_any(analysis, shift))}
+    if admit_ratio is not None:
+        choices["zones"] = zone_counts(analysis, ratio, admit_ratio)
     rows = {
         "read": analysis.ledger.rows_read,
         "analysed": len(analysis.cohort),
         "left_out": [step._asdict() for step in analysis.ledger.steps],
     }
-    return plain({"rows": rows, "evaluation": {"n": source.n, "events": source.events}, **figures})
+    return plain({"rows": rows, "evaluation": {"n": source.n, "events": source.events}, **figures, **choices})
 
 
 def tables(
@@ -102,6 +124,25 @@ def findings(analysis: Analysis, ratio: float = DEFAULT_RATIO) -> dict[str, Any]
         "least_caught": missed.least_caught._asdict() if missed.least_caught else None,
         "above_threshold": [group._asdict() for group in missed.above_threshold],
     }
+
+
+def sites_summary(analysis: Analysis) -> dict[str, Any] | None:
+    """`each` site's figures, and those `pooled`, with the range to expect at a `new_site`."""
+    if (found := sites(analysis)) is None:
+        return None
+    each = [
+        {name: row[name] for name in ("site", "n", "events")}
+        | {name: estimate_in(row, name) for name in found.pooled}
+        for row in found.each.to_dict("records")
+    ]
+    pooled = {name: value.average for name, value in found.pooled.items()}
+    return plain(
+        {
+            "each": each,
+            "pooled": pooled,
+            "new_site": {name: value.new_site for name, value in found.pooled.items()},
+        }
+    )
 
 
 def review_summary(review: Review) -> dict[str, Any]:

@@ -66,6 +66,8 @@ def review_plan(record: Record, extracted_on: datetime.date | None = None) -> Pl
 
     plan = plan.but(
         scores=[name for name in plan.scores if name in record.model.columns],
+        rival_scores=[name for name in plan.rival_scores if name == plan.primary_score],
+        compare=[rule for rule in plan.compare if rule.name == plan.primary_score],
         decoys=[],
         optional=list(dict.fromkeys(filter(None, [*plan.optional, plan.practice, *plan.subgroups]))),
         split=Split(method="none", share=plan.split.share, seed=plan.split.seed),

@@ -9,16 +9,28 @@ FITTED = "Fitted model"
 class Role(StrEnum):
     A = "a"
     B = "b"
-    SCORE = "score"  # any other model in the plan
+    RIVAL = "rival"  # any other model, score or fixed rule
     TODAY = "today"
     ADMIT_ALL = "all"
     ADMIT_NONE = "none"
 
 
 class Label(NamedTuple):
-    """`odds_multiplier` is how many times model A's odds a simulated model gives."""
+    """name: in tables and JSON. title: on every page and paper. number: among the rivals, from 0.
+
+    odds_multiplier: how many times model A's odds a simulated model gives.
+    is_fixed: it decides the same at every ratio. without_a_value: rows that a fixed rule cannot judge.
+    """
 
     role: Role
     name: str
+    title: str
+    number: int = 0
     odds_multiplier: float = 1.0
-    recalibrated: bool = False
+    is_fitted: bool = False
+    is_fixed: bool = False
+    without_a_value: float = 0
+
+    @property
+    def key(self) -> str:
+        return f"rival{self.number}" if self.role is Role.RIVAL else self.role.value

@@ -8,6 +8,7 @@ import numpy as np
 from riskcore.core.counts import ADMITTED, ALL, CAUGHT, EVENT, MISSED, SAFE, UNNECESSARY, Counts, joined
 from riskcore.core.estimate import Array, Estimate
 from riskcore.spec.record import LARGEST_HIDDEN_COUNT
+from riskcore.study.zones import ZONES
 
 HIDDEN = "small counts are hidden"
 MIDDLE_OF_HIDDEN = (1 + LARGEST_HIDDEN_COUNT) // 2
@@ -49,9 +50,7 @@ class RoundedCounts(Counts):
             (~ADMITTED, home), (UNNECESSARY, np.maximum(admitted - caught, 0)),
             (SAFE, np.maximum(home - missed, 0)),
         ]  # fmt: skip
-        return next(
-            (count for own, count in given if (own == cells).all()), np.full(len(self.ratios), np.nan)
-        )
+        return _looked_up(given, cells)
 
     def fraction(self, cells: Array, among: Array) -> tuple[Array, Array]:
         inside, total = super().fraction(cells, among)
@@ -64,6 +63,28 @@ class RoundedCounts(Counts):
         if not self.with_intervals:
             value = value._replace(lower=value.lower * np.nan, upper=value.upper * np.nan)
         return super().explained(value, reason)
+
+
+@dataclass(frozen=True, eq=False)
+class ZoneCounts(RoundedCounts):
+    """Home and admit are each a threshold's own counts. The zone between is their difference as printed,
+    and is hidden if that is small, whatever the truth: so it tells nothing that they do not."""
+
+    def count(self, cells: Array) -> Array:
+        kept, admitted = rounded(self), rounded(self.swapped())
+        between = [kept.count(own) - admitted.count(own) for own in (ADMITTED, CAUGHT)]
+        rows, events = (np.where(count > LARGEST_HIDDEN_COUNT, count, np.nan) for count in between)
+        home, observe, admit = ZONES.values()
+        given = [
+            (ALL, kept.count(ALL)), (home, kept.count(~ADMITTED)), (home & EVENT, kept.count(MISSED)),
+            (observe, rows), (observe & EVENT, events),
+            (admit, admitted.count(ADMITTED)), (admit & EVENT, admitted.count(CAUGHT)),
+        ]  # fmt: skip
+        return _looked_up(given, cells)
+
+
+def _looked_up(given: list[tuple[Array, Array]], cells: Array) -> Array:
+    return next((count for own, count in given if (own == cells).all()), given[0][1] * np.nan)
 
 
 def rounded(counts: Counts, with_intervals: bool = True) -> RoundedCounts:

@@ -22,6 +22,7 @@ class Origin(Enum):
     FITTED = auto()
     POINTS = auto()
     SUPPLIED = auto()
+    RULE = auto()
 
 
 class Judged(Enum):
@@ -73,14 +74,16 @@ def _flow(analysis: Analysis) -> pd.DataFrame:
     return flow.assign(is_total=flow["step"].isin(["Rows read"] if held.all() else ["Rows read", "Analysed"]))
 
 
-def _rows_per_week(cohort: pd.DataFrame, plan: Plan) -> float | None:
+def _rows_per_week(rows: int, cohort: pd.DataFrame, plan: Plan) -> float | None:
     if plan.date is None:
         return None
     days = (cohort[plan.date].max() - cohort[plan.date].min()).days + 1
-    return 7 * len(cohort) / days if days >= SHORTEST_SPAN_DAYS else None
+    return 7 * rows / days if days >= SHORTEST_SPAN_DAYS else None
 
 
 def _origin(analysis: Analysis) -> Origin:
+    if analysis.model.is_rule:
+        return Origin.RULE
     if analysis.model.training is None:
         return Origin.SUPPLIED
     return Origin.POINTS if analysis.plan.primary_score else Origin.FITTED
@@ -103,7 +106,7 @@ def _patients_on_both_sides(analysis: Analysis) -> int:
 
 @remembered
 def source_of(analysis: Analysis) -> Source:
-    extract, plan = analysis.extract, analysis.plan
+    extract, plan, whole = analysis.extract, analysis.plan, analysis.whole or analysis
     return Source(
         name=extract.name,
         sha256=extract.sha256,
@@ -112,11 +115,11 @@ def source_of(analysis: Analysis) -> Source:
         origin=_origin(analysis),
         recalibrated=analysis.model.recalibrated,
         frozen=analysis.frozen,
-        judged=_judged(analysis),
-        patients_on_both_sides=_patients_on_both_sides(analysis),
+        judged=_judged(whole),
+        patients_on_both_sides=_patients_on_both_sides(whole),
         n=len(analysis.judged),
         events=int(analysis.judged[plan.outcome].sum()),
-        per_week=_rows_per_week(analysis.cohort, plan),
-        flow=_flow(analysis),
+        per_week=_rows_per_week(len(analysis.cohort), whole.cohort, plan),
+        flow=_flow(whole),
         notes=analysis.ledger.notes,
     )

@@ -34,36 +34,52 @@ class Strategy:
 
 def with_rules(analysis: Analysis, model: Model) -> Sample:
     """A model's risks for the judged rows, and whom the plan's rules admit anyway."""
-    rows, plan = analysis.judged, analysis.plan
+    rows, plan, risk = analysis.judged, analysis.plan, analysis.risks(model)
     admitted_by_rule = (
         np.any([meets(rows, rule, plan) for rule in plan.rules], axis=0) if plan.rules else None
     )
-    return replace(sample_of(rows, plan, analysis.risks(model)), admitted_by_rule=admitted_by_rule)
+    if model.name in plan.rival_scores and model.columns == [model.name]:
+        risk = np.where(rows[model.name].isna(), np.nan, risk)
+    decided = as_numbers(rows[model.name]) if model.is_rule else None
+    return replace(sample_of(rows, plan, risk), admitted_by_rule=admitted_by_rule, decided=decided)
 
 
-def model_name(analysis: Analysis, score: str | None) -> str:
+def _label(analysis: Analysis, score: str | None) -> Label:
+    plan, model, name = analysis.plan, analysis.models[score], score or FITTED
     if score == FITTED and None in analysis.models:
-        return f"{score} (the file's column)"
-    return score or FITTED
+        name = f"{score} (the file's column)"
+    rule, title = plan.rule_named(score), plan.label(name)
+    return Label(
+        Role.A if score == plan.primary_score else Role.RIVAL,
+        name,
+        f"{title}, recalibrated" if model.recalibrated else title,
+        number=list(analysis.models).index(score),
+        is_fitted=score is None,
+        is_fixed=model.is_rule,
+        without_a_value=int(analysis.judged[rule.column].isna().sum()) if rule else 0,
+    )
 
 
 @remembered
-def _model(analysis: Analysis, score: str | None) -> Strategy:
-    role = Role.A if score == analysis.plan.primary_score else Role.SCORE
-    model = analysis.models[score]
-    label = Label(role, model_name(analysis, score), recalibrated=model.recalibrated)
-    return Strategy(label, with_rules(analysis, model))
+def strategy_of(analysis: Analysis, score: str | None) -> Strategy:
+    """A score or a fixed rule by its name, or with None the fitted model."""
+    return Strategy(_label(analysis, score), with_rules(analysis, analysis.models[score]))
 
 
 def model_a(analysis: Analysis) -> Strategy:
-    return _model(analysis, analysis.plan.primary_score)
+    return strategy_of(analysis, analysis.plan.primary_score)
 
 
 @remembered
 def model_b(analysis: Analysis, shift: float) -> Strategy:
     """A simulation: model A with `shift` added to every log-odds."""
-    a = model_a(analysis)
-    return Strategy(Label(Role.B, "Model B", math.exp(shift)), a.sample.recalibrated(shift), ranked_as=a)
+    a, label = model_a(analysis), Label(Role.B, "Model B", "Model B", odds_multiplier=math.exp(shift))
+    return Strategy(label, a.sample.recalibrated(shift), ranked_as=a)
+
+
+def b_if_any(analysis: Analysis, shift: float | None) -> Strategy | None:
+    """A fixed rule has no risks to inflate."""
+    return model_b(analysis, shift) if shift and not analysis.model.is_rule else None
 
 
 def score_alone(strategy: Strategy) -> Strategy:
@@ -73,14 +89,23 @@ def score_alone(strategy: Strategy) -> Strategy:
     return Strategy(strategy.label, replace(strategy.sample, admitted_by_rule=None))
 
 
+def _rivals(analysis: Analysis) -> list[Strategy]:
+    return [strategy_of(analysis, score) for score in analysis.models if score != analysis.plan.primary_score]
+
+
 def models(analysis: Analysis) -> list[Strategy]:
-    """Model A, then the plan's other models."""
-    others = [score for score in analysis.models if score != analysis.plan.primary_score]
-    return [model_a(analysis), *(_model(analysis, score) for score in others)]
+    """Model A, then the other models that give every row a risk."""
+    whole = [
+        each for each in _rivals(analysis) if not (each.label.is_fixed or np.isnan(each.sample.risk).any())
+    ]
+    return [model_a(analysis), *whole]
 
 
 def _fixed(analysis: Analysis, role: Role, name: str, admitted: Array) -> Strategy:
-    return Strategy(Label(role, name), sample_of(analysis.judged, analysis.plan, admitted))
+    return Strategy(
+        Label(role, name, name[0].upper() + name[1:], is_fixed=True),
+        sample_of(analysis.judged, analysis.plan, admitted),
+    )
 
 
 @remembered
@@ -88,7 +113,7 @@ def today(analysis: Analysis) -> Strategy | None:
     """What was actually done, if the extract says."""
     if analysis.plan.practice is None:
         return None
-    admitted = as_numbers(analysis.judged[analysis.plan.practice])
+    admitted = np.ceil(as_numbers(analysis.judged[analysis.plan.practice]))  # the observed were not sent home
     return None if np.isnan(admitted).all() else _fixed(analysis, Role.TODAY, "Today", admitted)
 
 
@@ -102,6 +127,9 @@ def _defaults(analysis: Analysis) -> list[Strategy]:
 
 
 def strategies(analysis: Analysis, b: Strategy | None = None) -> list[Strategy]:
-    """The one list: A, B if given, the other models, today's practice, admit all and admit none."""
-    a, *others = models(analysis)
-    return [each for each in [a, b, *others, today(analysis), *_defaults(analysis)] if each]
+    """The one list: A, B if given, the rival scores and rules, today's practice, admit all and admit none."""
+    return [
+        each
+        for each in [model_a(analysis), b, *_rivals(analysis), today(analysis), *_defaults(analysis)]
+        if each
+    ]

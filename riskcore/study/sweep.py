@@ -14,7 +14,7 @@ from riskcore.study.memo import remembered
 from riskcore.study.performance import calibration_line
 from riskcore.study.predict import value_at_risk
 from riskcore.study.roles import Label, Role
-from riskcore.study.strategies import Strategy, model_a, strategies
+from riskcore.study.strategies import Strategy, model_a, strategies, strategy_of
 
 # Round numbers, never more than 5% apart, so that the slider feels continuous and stops on 40.
 _DECADE = np.r_[100:200:5, 200:500:10, 500:1000:20]
@@ -22,8 +22,8 @@ SLIDER_RATIOS = np.r_[_DECADE / 100, _DECADE / 10, _DECADE[:51]]
 TICKS = np.array([1, 2, 5, 10, 20, 40, 100, 200, 500])
 
 
-def slider_ratios(typed: float) -> tuple[float, ...]:
-    """The slider's own ratios, and one more if the ratio that was typed is not among them."""
+def slider_ratios(*typed: float) -> tuple[float, ...]:
+    """The slider's own ratios, and any that were typed."""
     return tuple(np.union1d(SLIDER_RATIOS, typed).tolist())
 
 
@@ -40,12 +40,14 @@ class CutOffs(NamedTuple):
     """Each ratio's threshold in a score's own points, and whether higher points mean a higher risk.
 
     Where the threshold lies beyond every score in the extract, `all_reach` or `none_reach` is True.
+    grades: the words that 1, 2, 3 and so on stand for, if the score is in words.
     """
 
     points: Array
     rising: bool
     all_reach: Array
     none_reach: Array
+    grades: tuple[str, ...]
 
 
 class Applied(NamedTuple):
@@ -59,7 +61,7 @@ class Applied(NamedTuple):
 class Sweep:
     """`counts` has one line for each ratio. Every strategy but model A has A as its other strategy.
 
-    drawn: what the curve shows. If today's practice `has_gaps`, that is the rows where it is known.
+    drawn: what the curve shows. If a strategy `has_gaps`, that is the rows where all are known.
     """
 
     ratios: Array
@@ -67,7 +69,7 @@ class Sweep:
     drawn: dict[Label, Counts]
     has_gaps: bool
     mean_risk: dict[Label, float]
-    cut_offs: CutOffs | None
+    cut_offs: dict[Label, CutOffs]
     applied: Applied | None
 
     def label(self, role: Role) -> Label | None:
@@ -77,16 +79,27 @@ class Sweep:
         return self.counts[label] if (label := self.label(role)) else None
 
     @property
+    def a_label(self) -> Label:
+        return next(iter(self.counts))
+
+    @property
     def a(self) -> Counts:
         return next(iter(self.counts.values()))
 
 
-def cut_offs(analysis: Analysis, ratios: Array) -> CutOffs | None:
-    """None unless model A is a points score."""
-    score, model = analysis.plan.primary_score, analysis.model
-    if score is None or (points := value_at_risk(model, threshold_at(ratios))) is None:
-        return None
-    rising, values = model.terms[0].coefficient > 0, np.unique(as_numbers(analysis.cohort[score]))
+def points_scores(analysis: Analysis) -> list[str]:
+    """The scores that were mapped to risk by a straight line."""
+    return [
+        score
+        for score, model in analysis.models.items()
+        if score and model.training and [term.form for term in model.terms] == ["linear"]
+    ]
+
+
+def _cut_offs(analysis: Analysis, score: str, ratios: Array) -> CutOffs:
+    model, everywhere = analysis.models[score], (analysis.whole or analysis).cohort
+    points = value_at_risk(model, threshold_at(ratios))
+    rising, values = model.terms[0].coefficient > 0, np.unique(as_numbers(everywhere[score].dropna()))
     above, below = points > values[-1], points < values[0]
     step = np.diff(values).min(initial=np.inf).round(9)
     steps = (values - values[0]) / step if step else values
@@ -94,7 +107,8 @@ def cut_offs(analysis: Analysis, ratios: Array) -> CutOffs | None:
         steps, steps.round(), rtol=0, atol=1e-4
     ):  # whole or half points, say
         points = values[0] + step * (np.ceil if rising else np.floor)((points - values[0]) / step)
-    return CutOffs(points, rising, *((below, above) if rising else (above, below)))
+    all_reach, none_reach = (below, above) if rising else (above, below)
+    return CutOffs(points, rising, all_reach, none_reach, analysis.plan.column(score).levels)
 
 
 @remembered
@@ -108,8 +122,12 @@ def _applied(a: Strategy, ratios: tuple[float, ...]) -> Applied | None:
     )
 
 
+def known_to_all(listed: list[Strategy]) -> Array:
+    return ~np.any([np.isnan(each.sample.risk) for each in listed], axis=0)
+
+
 def _on_common_rows(listed: list[Strategy], ratios: tuple[float, ...]) -> dict[Label, Counts] | None:
-    known = ~np.any([np.isnan(each.sample.risk) for each in listed], axis=0)
+    known = known_to_all(listed)
     return None if known.all() else {each.label: count_at(each.sample.take(known), ratios) for each in listed}
 
 
@@ -117,7 +135,7 @@ def _on_common_rows(listed: list[Strategy], ratios: tuple[float, ...]) -> dict[L
 def sweep(analysis: Analysis, ratios: tuple[float, ...], b: Strategy | None = None) -> Sweep:
     a, listed = model_a(analysis), strategies(analysis, b)
     # Only a model from elsewhere can be far off, so only its error is priced.
-    from_elsewhere = analysis.frozen or analysis.model.training is None
+    from_elsewhere = (analysis.frozen or analysis.model.training is None) and not analysis.model.is_rule
     counts = {each.label: counts_of(each, ratios, None if each.label == a.label else a) for each in listed}
     common = _on_common_rows(listed, ratios)
     return Sweep(
@@ -126,6 +144,9 @@ def sweep(analysis: Analysis, ratios: tuple[float, ...], b: Strategy | None = No
         drawn=common or counts,
         has_gaps=common is not None,
         mean_risk={each.label: float(each.sample.risk.mean()) for each in listed},
-        cut_offs=cut_offs(analysis, np.array(ratios)),
+        cut_offs={
+            strategy_of(analysis, score).label: _cut_offs(analysis, score, np.array(ratios))
+            for score in points_scores(analysis)
+        },
         applied=_applied(a, ratios) if from_elsewhere else None,
     )

@@ -8,7 +8,7 @@ from tests.benchmarks import core, dashboard
 
 PARTS = [
     core.curves, core.files, core.growth, core.features, core.commands,
-    dashboard.slider, dashboard.pages, dashboard.start, dashboard.room,
+    dashboard.slider, dashboard.choices, dashboard.pages, dashboard.start, dashboard.room,
 ]  # fmt: skip
 
 

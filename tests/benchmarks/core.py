@@ -20,6 +20,7 @@ from riskcore.study.predict import predict
 from riskcore.study.results import review_summary
 from riskcore.study.source import source_of
 from riskcore.study.strategies import model_b
+from riskcore.study.trade_off import trade_off
 from tests.benchmarks import baseline, extracts
 from tests.benchmarks.timing import alone, at_most, faster, row, seconds, section
 from tests.browser.driver import RISKCORE
@@ -31,7 +32,12 @@ def decision(path, plan):
     """From the file to all that the Decision page and `evaluate --json` show, for A and B, with intervals."""
     analysis = riskcore.analyse(path, plan)
     riskcore.summary(analysis)
-    panel(decide(analysis, riskcore.Meeting(), model_b(analysis, 0.95)), source_of(analysis), "rows")
+    panel(
+        decide(analysis, riskcore.Meeting(), model_b(analysis, 0.95)),
+        trade_off(analysis),
+        source_of(analysis),
+        "rows",
+    )
     return analysis
 
 

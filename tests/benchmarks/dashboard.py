@@ -11,6 +11,8 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 import riskcore
+from riskcore.demo import as_csv
+from riskcore.demo_trust import TRUST, trust_table
 from tests.benchmarks import extracts
 from tests.benchmarks.timing import alone, at_most, faster, row, section
 from tests.browser.driver import DRAWN, PAGES, User, counts, launch, serving
@@ -94,9 +96,9 @@ def _both(folder, rows):
         yield browser, ours, theirs, path
 
 
-def _dragged(user, selector, slider=None):
+def _dragged(user, selector, slider=None, start=0.02):
     user.page.evaluate(WATCH, selector)
-    for _ in user.drag(0.02, 0.98, STEPS, slider):
+    for _ in user.drag(start, 0.98, STEPS, slider):
         user.page.wait_for_timeout(25)
         latencies = user.page.evaluate("latencies")
     user.settle()
@@ -167,6 +169,26 @@ def slider(folder, sizes):
                 "Add rule"
             ).slider.scroll_into_view_if_needed()
             _one_frame(f"Drag with every meeting tool on, {rows:,} rows", _dragged(user, OURS))
+
+
+def choices(folder, sizes):
+    section("The slider with four strategies, two handles and a site, from input to paint")
+    (plan := Path(folder) / "trust.json").write_text(TRUST.but(split={"method": "automatic"}).to_json())
+    for rows in (min(sizes), max(sizes)):
+        (path := Path(folder) / f"trust-{rows}.csv").write_bytes(as_csv(trust_table(rows, extracts.SEED)))
+        with _chromium() as browser, serving(folder) as server:
+            user = User(browser, server.url).open("/data").click("Load a plan").upload(plan, 1)
+            user.page.set_default_timeout(120_000)
+            user.page.keyboard.press("Escape")
+            user.upload(path).visit("Decision").choose("Site", "Northgate")
+            user.click("Three zones: sent home, observed, admitted").click("Add a zone to observe")
+            user.type("Second ratio", 1).slider.scroll_into_view_if_needed()
+            _one_frame(f"Cost ratio, {rows:,} rows", _dragged(user, "[data-model=a][data-figure=threshold]"))
+            second = user.type("Typed ratio", 500).page.get_by_role("slider", name="Admit ratio")
+            _one_frame(
+                f"Second handle, {rows:,} rows",
+                _dragged(user, "[data-slot='zone.admit.risk']", second, 0.005),
+            )
 
 
 def pages(folder, sizes):

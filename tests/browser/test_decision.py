@@ -22,7 +22,7 @@ def test_upload_drag_and_model_b_give_the_command_lines_figures(user, workbook, 
     for _ in user.drag(0.3, 0.7, 8):
         seen.append(user.page.evaluate(LIVE) | {"figures": user.figures()})
     for before, after in zip(seen, seen[1:], strict=False):
-        assert all(a != b for a, b in zip(before["words"], after["words"], strict=True))
+        assert all(a != b for a, b in zip(before["words"], after["words"], strict=True) if a)
         assert all(before[name] != after[name] for name in ("marker", "icons", "figures"))
         assert before["frame"] == after["frame"]
     expected = cli("evaluate", workbook, "--ratio", user.settle().ratio, "--json")
@@ -32,12 +32,12 @@ def test_upload_drag_and_model_b_give_the_command_lines_figures(user, workbook, 
 
 
 def test_turning_b_on_moves_nothing_about_a_and_all_fits_the_projector(user):
-    before = user.open().page.inner_text("tr.a").split()[1:]
-    assert user.click("Show model B").page.inner_text("tr.a").split()[1:] == before
+    before = user.open().page.inner_text("tr.a").split()
+    assert user.click("Show model B").page.inner_text("tr.a").split() == before
     assert "acts as ratio 103" in user.text
     box = user.page.locator(".rc-panel").bounding_box()
     assert box["y"] + box["height"] <= 720
-    assert user.page.eval_on_selector(".words", "words => words.scrollHeight <= words.clientHeight + 1")
+    assert user.page.get_by_text("Against today").bounding_box()["y"] < 400
 
 
 def test_keyboard_touch_and_typing_set_the_ratio(new_user, demo):
@@ -50,6 +50,7 @@ def test_keyboard_touch_and_typing_set_the_ratio(new_user, demo):
     assert user.settle().ratio == 500
     assert user.type("Typed ratio", 0.75).figures() == counts(summary(demo, 0.75))
     assert "positive" in user.type("Typed ratio", -3).text
+    assert [user.type("Typed ratio", text).ratio for text in ("12,5", "1:40")] == [12.5, 40]
     assert user.click("Adjust").type("Or a risk threshold", 5).ratio == 19
     assert user.type("cost of a miss", 50_000, "Tab").type("acting needlessly", 500).ratio == 100
     user.type("shift in log-odds", -0.5)

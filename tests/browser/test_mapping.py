@@ -99,7 +99,7 @@ def test_an_unused_score_is_added_without_a_second_upload_and_the_draft_lasts(us
     user.visit("Cohort").visit("Data").click("Analyse")
     assert "Held out to judge" in user.text
     assert "Held out to judge" not in user.click("Judge on every row").text
-    assert re.search(r"The scores, on the same patients.*Vendor", user.visit("Decision").text, re.DOTALL)
+    assert re.search(r"Vendor.*Against each rival", user.visit("Decision").text, re.DOTALL)
 
 
 def test_a_column_changes_its_role_and_its_reading_and_old_errors_go(user, tmp_path):

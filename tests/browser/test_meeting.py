@@ -49,7 +49,7 @@ def test_a_whole_meeting(user, new_user, workbook, cli, tmp_path):
         reader.page.goto(files[name].as_uri())
         assert reader.figures() == on_screen
         assert NOTE in reader.text
-        assert reader.page.locator(".chart .main-svg").count()
+        assert reader.page.locator("figure img").count()
         if name == "Brief":
             assert len(re.findall(rb"/Type\s*/Page\b", reader.page.pdf(prefer_css_page_size=True))) == 2
 

@@ -162,3 +162,18 @@ def test_a_record_that_waits_for_its_file_signs_nothing():
     desk = actions.take_record(Desk(), signed(0))
     assert desk.own is demonstration()
     assert actions.take_extract(desk, file(0)).own.as_record() == signed(0)
+
+
+def test_a_file_that_is_opened_again_has_its_own_rules():
+    desk = actions.replan(
+        actions.fit_afresh(Desk(), file(0), PLAN), rules=[Condition(column="age", at_least=80)]
+    )
+    desk = actions.fit_afresh(desk, file(1), PLAN.but(rules=[Condition(column="age", at_most=30)]))
+    assert actions.take_extract(desk, file(0)).own.plan.rules == (Condition(column="age", at_least=80),)
+
+
+def test_undo_brings_back_the_minutes_that_a_record_replaced():
+    desk = actions.fit_afresh(Desk(), file(0), PLAN)
+    desk = actions.fit_afresh(desk.with_minutes(desk.own.subject, reasons="Unsaved"), file(1), PLAN)
+    desk = actions.undo(actions.take_record(desk, signed(0)))
+    assert actions.take_extract(desk, file(0)).own.papers.minutes.reasons == "Unsaved"

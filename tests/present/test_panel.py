@@ -10,6 +10,7 @@ from riskcore.study.evidence import gather_answers
 from riskcore.study.findings.decision import decide
 from riskcore.study.source import source_of
 from riskcore.study.strategies import model_b
+from riskcore.study.trade_off import trade_off
 
 
 def words(analysis, meeting, shift=None):
@@ -41,8 +42,8 @@ def test_the_worked_example_in_words(worked_example):
     ]
     assert said["b.home.note"] == "(0 to 0.44%) of 873"
     assert (
-        "acts as A does at 103: 951 more admissions and 18 more events caught, or 51.8 (32.6 to 82.3)"
-        in said["model_b"]
+        "acts as the Risk score does at 103: 951 more admissions "
+        "and 18 more events caught, or 51.8 (32.6 to 82.3)" in said["model_b"]
     )
     assert "no comparison with today" in said["practice"]
 
@@ -70,7 +71,9 @@ def test_an_inflated_score_is_priced_like_model_b():
 
 
 def test_every_position_has_every_figure_and_a_thousand_icons(demo):
-    shown = panel(decide(demo, Meeting(ratio=33.3), model_b(demo, 0.95)), source_of(demo), "rows")
+    shown = panel(
+        decide(demo, Meeting(ratio=33.3), model_b(demo, 0.95)), trade_off(demo), source_of(demo), "rows"
+    )
     json.dumps(shown, allow_nan=False)
     assert shown["ratios"][shown["position"]] == 33.3
     assert {len(texts) for texts in shown["slots"].values()} == {len(shown["ratios"])}

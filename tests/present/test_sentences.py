@@ -20,6 +20,7 @@ from riskcore.study.evidence import gather_answers
 from riskcore.study.findings.decision import decide
 from riskcore.study.findings.model import split_finding
 from riskcore.study.strategies import model_a, model_b
+from riskcore.study.trade_off import trade_off
 from tests.synthetic import SUPPLIED_PLAN, WARD_PLAN, analysed, cohort, ward
 
 WEST = {"column": "site", "group": "West"}
@@ -101,7 +102,7 @@ def test_a_fault_in_the_spread_is_not_set_beside_an_average_that_is_right():
 
 def test_model_b_gets_its_own_figure_at_the_threshold(demo):
     assert re.search(r"When model B says 2.44%, the threshold, it is 1.0\d?% ", said(demo)["b"])
-    assert "Allowing for the number of groups, model A is not shown" in said(demo)["all"]
+    assert "Allowing for the number of groups, the fitted model is not shown" in said(demo)["all"]
 
 
 def test_a_score_with_three_values_is_judged_at_a_risk_that_it_gives():
@@ -166,7 +167,9 @@ def test_enough_data_means_that_the_width_beside_it_meets_its_goal(everyone):
 def test_a_cut_off_is_a_score_that_a_patient_can_have():
     frame = ward().assign(risk=lambda rows: (logit(rows["risk"]) + 4.5).clip(0, 3).mul(2).round() / 2)
     analysis = analyse(frame, Plan(outcome="y", scores=["risk"]).with_column("risk", scale="points"))
-    notes = panel(decide(analysis, Meeting()), gather_answers(analysis, Meeting()).source, "rows")["slots"]
+    notes = panel(
+        decide(analysis, Meeting()), trade_off(analysis), gather_answers(analysis, Meeting()).source, "rows"
+    )["slots"]
     for note, admitted in zip(notes["a.threshold.note"], notes["a.admitted"], strict=True):
         cut = {"any score": 0, "no score reaches it": np.inf}.get(note)
         if cut is None:
@@ -270,3 +273,34 @@ def test_no_sentence_contradicts_a_figure_beside_it(rows, seed, ratio, everyone,
         assert (
             source.group_label(analysis.plan, *group.values()) in text["groups"] or "more." in text["groups"]
         )
+
+
+def triage(seed):
+    random = np.random.default_rng(seed)
+    level = random.choice(3, 3000, p=[0.6, 0.3, 0.1])
+    event = random.random(3000) < np.array([0.022, 0.08, 0.3])[level]
+    return pd.DataFrame({"y": event.astype(int), "triage": np.array(["green", "amber", "red"])[level]})
+
+
+def test_a_fitted_model_with_few_values_treats_like_patients_alike():
+    for seed in range(12):
+        analysis = analyse(frame := triage(seed), Plan(outcome="y", predictors=["triage"]))
+        assert findings(analysis)["calibration"] == "right"
+        assert set(tables(analysis)["decision_curve"]["admitted"]) <= {
+            0,
+            *frame["triage"].value_counts()[::-1].cumsum(),
+        }
+    assert "the same that it learned from" in said(analysis)["all"]
+
+
+def test_an_age_among_the_predictors_is_always_looked_at_and_a_fit_is_never_called_reversed():
+    assert (
+        findings(analyse(ward(12_000), Plan(outcome="y", predictors=["age", "sex"])))["least_caught"][
+            "column"
+        ]
+        == "age"
+    )
+    frame = cohort(3000)
+    frame.loc[frame["site"] == "west", "x"] = 100 - frame["x"]
+    failing = analysed(frame, split=Split(method="column", held_out={"column": "site", "values": ["west"]}))
+    assert summary(failing)["model_a"]["auc"]["estimate"] < 0.5 and "reversed" not in said(failing)["all"]

@@ -45,8 +45,9 @@ def assert_same_verdicts(exact, copy, limit):
     verdicts = [re.search(r": (.*?)\.", said["safety"])[1] for said in (exact, copy)]
     assert verdicts[0] == verdicts[1] or ("not shown" in verdicts[1] and copy["a.missed"] == "hidden")
     if verdicts[1] == "met" and (upper := re.search(r"to ([\d.]+)%", copy["a.home.note"])):
-        assert float(upper[1]) <= 100 * limit
-    assert ("No ratio satisfies both" in exact["both"]) == ("No ratio satisfies both" in copy.get("both", ""))
+        assert float(upper[1]) <= round(100 * limit, 6)
+    none_does = "No ratio satisfies both" in exact["both"] and "not shown" not in verdicts[1]
+    assert none_does == ("No ratio satisfies both" in copy.get("both", ""))
     assert ("within the limit" in exact["beds"]) == ("within the limit" in copy["beds"])
     assert copy["practice"].partition("At this ratio")[2] in (
         "",
@@ -84,14 +85,14 @@ def test_an_interval_from_rounded_counts_never_stands_over_a_limit_that_is_met()
 
 
 @pytest.mark.parametrize(
-    ("ratio", "limit"), [(40, 0.02), (100, 0.006), (150, 0.0075), (170, 0.013), (300, 0.001)]
+    ("ratio", "limit"), [(40, 0.02), (100, 0.006), (150, 0.0075), (170, 0.013), (300, 0.001), (40, 0.014)]
 )
 def test_the_verdicts_together_never_leave_a_hidden_count_one_value(ratio, limit):
     copies = [
         both_copies(missing(missed, 1000), Meeting(ratio=ratio, safety_limit=limit))[1]
         for missed in range(1, 8)
     ]
-    said = pd.Series([(copy["verdict"], copy["safety"].split(". ")[0].rstrip(".")) for copy in copies])
+    said = pd.Series([(copy["verdict"], copy["safety"]) for copy in copies])
     assert said.value_counts().min() >= 2
 
 
@@ -144,7 +145,9 @@ def test_a_solver_given_every_printed_count_fixes_no_hidden_one(seeds):
         frame = ward([300, 1000, 4000][seed % 3], seed)
         analysis = analyse(frame.assign(risk=frame["risk"].mask(frame.index < seed % 9)), WARD_PLAN)
         record = make_record(analysis, Meeting(ratio=[30, 60, 125, 7][seed % 4]))
-        sheets = pd.read_excel(io.BytesIO(report_files(analysis, record)["tables.xlsx"]()), sheet_name=None)
+        sheets = pd.read_excel(
+            io.BytesIO(report_files(analysis, record)["tables.xlsx"]()), sheet_name=None, engine="calamine"
+        )
         assert set(sheets) == {"about", "flow", "measures", "decision_curve"}
 
         # Every other number of the curve follows from the printed counts, so it tells the solver nothing.
@@ -167,6 +170,24 @@ def test_a_solver_given_every_printed_count_fixes_no_hidden_one(seeds):
             assert least <= cells.flat[position] <= most and round(most - least) >= 1, (seed, position)
             tried += 1
     assert tried >= len(seeds)
+
+
+def top_line(decision):
+    heights = {
+        label: counts.net_benefit().estimate[decision.position]
+        for label, counts in decision.sweep.drawn.items()
+    }
+    return max(heights, key=heights.get, default=None)
+
+
+def test_a_curve_is_left_out_where_it_would_have_the_wrong_line_on_top():
+    analysis, drawn = analyse(demo_table(seed=3).to_pandas()), []
+    for ratio in SLIDER_RATIOS[100::4]:
+        exact = gather_answers(analysis, Meeting(ratio=ratio))
+        tops = [top_line(answers.decision) for answers in (exact, circulated_answers(exact))]
+        assert tops[1] in (tops[0], None)
+        drawn.append(tops[1] is not None)
+    assert any(drawn) and not all(drawn)
 
 
 def test_a_circulation_copy_is_its_fixed_list_and_nothing_more(demo):

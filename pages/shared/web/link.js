@@ -79,6 +79,9 @@ class Link {
     if (state.behind && this.wasBehind) this.say(BEHIND, "Show the changes", () => this.ask(false));
     else if ([OFFLINE, BEHIND].includes(this.said)) this.say("");
     this.wasBehind = state.behind;
+    // Typing over minutes that this tab has not seen would lose them.
+    if (state.lacksMinutes && !state.behind) this.ask(false).catch(() => {});
+    for (const form of document.querySelectorAll(".rc-minutes")) form.inert = state.lacksMinutes && state.behind;
     this.showAddress();
   }
 

@@ -1,3 +1,6 @@
+// A number or a date that is still being typed differs from the server's tidy form of it.
+const isHalfTyped = (field) => field === document.activeElement && (field.inputMode === "decimal" || field.type === "date");
+
 // Fills the form from the server, but never over text that the server has not yet seen.
 function fill(form, data) {
   const link = window.riskcoreLink;
@@ -7,7 +10,7 @@ function fill(form, data) {
   if (isNew || (data.heard === link.number && !link.unsent[subject])) {
     for (const [name, text] of Object.entries({ ...data.values, ...link.unsent[subject] })) {
       const field = form.elements[name];
-      if (field.value === text || (field === document.activeElement && !isNew)) continue;
+      if (field.value === text || (isHalfTyped(field) && !isNew)) continue;
       if (field instanceof RadioNodeList) field.forEach((choice) => (choice.checked = choice.value === text));
       else field.value = text;
     }

@@ -1,16 +1,20 @@
 """The brief: two pages for a board."""
 
-from riskcore.present import source
+from riskcore.present import source, trade_off
 from riskcore.present.decision_curve import curve_chart, on_which_rows
 from riskcore.present.document import Block, Bullets, Document, Heading, Marking, Paragraph, Strong, Table
 from riskcore.present.papers import shared
+from riskcore.present.scale import Scale
 from riskcore.spec.record import Record
 from riskcore.study.evidence import Answers
 
 
 def _alternatives(answers: Answers, ratio: float) -> list[Block]:
     sweep = answers.decision.sweep
-    blocks: list[Block] = [Bullets(shared.said(answers, "practice", "verdict", "applied"))]
+    points = shared.said(answers, "practice", "rivals", "verdict", "applied", "views")
+    if answers.at_todays_rate:
+        points.append(trade_off.answer(answers.at_todays_rate, answers.source.plan.wording, Scale()))
+    blocks: list[Block] = [Bullets(points)]
     if sweep.drawn:
         title = f"At each ratio, the highest line is the best strategy{on_which_rows(sweep)}"
         blocks.append(curve_chart(sweep, answers.source.plan, chosen=ratio)._replace(title=title))
@@ -24,6 +28,7 @@ def brief(answers: Answers, record: Record, marking: Marking) -> Document:
         shared.trade_off(answers, record),
         Paragraph(Strong(shared.each_week(answers)), style="lead"),
         shared.figures(answers),
+        shared.zones(answers),
         *shared.minutes(record),
         Heading("Is it better than the alternatives?"),
         *_alternatives(answers, record.meeting.ratio),

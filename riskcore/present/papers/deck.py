@@ -50,12 +50,12 @@ def _caught_by_group(answers: Answers) -> list[Block]:
 
 
 def _beside_b(decision: Decision, answers: Answers, cells: Array, title: str) -> list[Block]:
-    sweep, plan = decision.sweep, answers.source.plan
+    sweep = decision.sweep
     return _bars(
         title,
         [
             (
-                draw.LOOKS[label.role].named(source.strategy_name(label, plan)),
+                draw.look_of(label),
                 counts.count(cells)[decision.position],
             )
             for label, counts in sweep.counts.items()
@@ -86,7 +86,7 @@ def deck(answers: Answers, record: Record, marking: Marking) -> Document:
     review_date = in_words(minutes.review_date) if minutes.review_date else "not set"
     blocks: list[Block] = [
         Paragraph(shared.decision_title(record), style="lead"),
-        Heading(f"The rule: {shared.the_rule(answers)}"),
+        Heading(f"The rule: {shared.the_rule(answers.decision, answers.source.plan)}"),
         shared.trade_off(answers, record),
         shared.figures(answers, "week"),
         Bullets(
@@ -97,7 +97,7 @@ def deck(answers: Answers, record: Record, marking: Marking) -> Document:
             ]
         ),
         Heading("Is it better than the alternatives?"),
-        Bullets(shared.said(answers, "practice", "verdict")),
+        Bullets(shared.said(answers, "practice", "rivals", "verdict")),
         *(each._replace(title=f"The highest line is best{on_which_rows(sweep)}") for each in curve),
         Heading("Whom do we miss?"),
         Bullets(list(filter(None, shared.who_is_missed(answers)))),
@@ -113,6 +113,7 @@ def deck(answers: Answers, record: Record, marking: Marking) -> Document:
         ),
         *_what_b_would_do(answers),
         Heading("Beds, safety and the next review"),
+        shared.zones(answers, "week"),
         Bullets(
             [
                 *shared.said(answers, "beds", "safety", "both"),

@@ -1,12 +1,16 @@
 """The passages that several papers have."""
 
+from riskcore.core.counts import threshold_at
 from riskcore.extract.dates import in_words
 from riskcore.present import calibration, formats, headline, policy, review, source, subgroups
+from riskcore.present import zones as in_zones
 from riskcore.present.document import Block, Document, FigureRow, Figures, Marking, Paragraph, Strong, Table
 from riskcore.present.panel import at_ratio
 from riskcore.present.scale import Scale
+from riskcore.spec.plan import Plan
 from riskcore.spec.record import Record
 from riskcore.study.evidence import Answers
+from riskcore.study.findings.decision import Decision
 from riskcore.study.source import Source
 
 
@@ -23,6 +27,8 @@ def paper(kind: str, about: Source, record: Record, marking: Marking, blocks: li
     byline = [f"{source.status(about)} · Record {record.reference}"]
     if about.synthetic or record.synthetic:
         byline.insert(0, Strong("Synthetic demonstration data. "))
+    if about.plan.site:
+        byline.append(" · All sites")
     if record.replaces:
         byline.append(f", replacing {record.replaces}")
     return Document(f"{about.plan.name}: {kind}", Paragraph(*byline, style="small"), marking, blocks)
@@ -50,23 +56,32 @@ def minutes(record: Record) -> list[Block]:
     return [Paragraph(Strong(title), f" {text}", style="written") for title, text in texts.items() if text]
 
 
-def the_rule(answers: Answers) -> str:
+def the_rule(decision: Decision, plan: Plan) -> str:
     """Such as "admit at a risk of 2.44% or above"."""
-    decision, plan = answers.decision, answers.source.plan
-    said = at_ratio(decision, answers.source)
-    text = f"{plan.wording.act} at a risk of {said['a.threshold']} or above"
-    if decision.sweep.cut_offs:
-        text += f" ({said['a.threshold.note'].removesuffix(headline.OR_BY_A_RULE)})"
+    sweep, act = decision.sweep, plan.wording.act
+
+    def from_risk(position: int) -> str:
+        text = f"at a risk of {formats.threshold(threshold_at(sweep.ratios[position]))} or above"
+        cut_offs = sweep.cut_offs.get(sweep.a_label)
+        return f"{text} ({headline.cut_offs_in_words(cut_offs)[position]})" if cut_offs else text
+
+    text = f"{act} {from_risk(decision.position)}"
+    if sweep.a_label.is_fixed:
+        text = f"{act} with: {sweep.a_label.title}"
+    elif decision.zones:
+        text = f"observe {from_risk(decision.position)}, and {act} {from_risk(decision.zones.position)}"
     return f"{text}, and always with: {'; '.join(map(plan.describe, plan.rules))}" if plan.rules else text
 
 
 def trade_off(answers: Answers, record: Record) -> Paragraph:
-    words = answers.source.plan.wording
+    words, admit_ratio = answers.source.plan.wording, record.meeting.admit_ratio
+    the = "The" if answers.decision.sweep.a_label.is_fixed else "So the"
+    second = f", and only observing one as bad as {formats.short(admit_ratio)}" if admit_ratio else ""
     return Paragraph(
         f"Missing one {words.event} is taken to be as bad as ",
         Strong(formats.short(record.meeting.ratio)),
-        f" unnecessary {words.actions}. So the rule is to ",
-        Strong(the_rule(answers)),
+        f" unnecessary {words.actions}{second}. {the} rule is to ",
+        Strong(the_rule(answers.decision, answers.source.plan)),
         ".",
         style="lead",
     )
@@ -75,14 +90,23 @@ def trade_off(answers: Answers, record: Record) -> Paragraph:
 def figures(answers: Answers, scale: str = "rows") -> Figures:
     decision, plan = answers.decision, answers.source.plan
     said = at_ratio(decision, answers.source, scale)
-    titles = headline.figure_titles(plan.wording, Scale.named(scale, decision.per_week).words)
+    titles = headline.figure_titles(
+        plan.wording, Scale.named(scale, decision.per_week).words, in_zones=bool(decision.zones)
+    )
     rows = [
         FigureRow(
-            key, name, {figure: (said[f"{key}.{figure}"], said[f"{key}.{figure}.note"]) for figure in titles}
+            key,
+            label.title,
+            {figure: (said[f"{key}.{figure}"], said[f"{key}.{figure}.note"]) for figure in titles},
         )
-        for key, name in headline.rows(decision.sweep, plan).items()
+        for key, label in headline.rows(decision.sweep).items()
     ]
     return Figures(list(titles.values()), rows)
+
+
+def zones(answers: Answers, scale: str = "rows") -> Table:
+    decision = answers.decision
+    return Table(in_zones.table(decision, answers.source.plan.wording, Scale.named(scale, decision.per_week)))
 
 
 def each_week(answers: Answers) -> str:
@@ -91,12 +115,12 @@ def each_week(answers: Answers) -> str:
     said = at_ratio(answers.decision, answers.source, "week")
     opening = f"In an average week of {formats.count(per_week)}" if per_week else "Of every 1,000"
     admitted, caught, missed = (said[f"a.{name}"] for name in ("admitted", "caught", "missed"))
-    if formats.HIDDEN in (admitted, caught, missed):
-        return (
-            f"{opening} {words.rows}: {words.acted}, {admitted}; events caught, {caught}; missed, {missed}."
-        )
+    acted = f"observed or {words.acted}" if answers.decision.zones else words.acted
     events = f"{caught} events are caught and {missed} missed"
-    return f"{opening} {words.rows}, {admitted} are {words.acted}; {events}."
+    if formats.HIDDEN in (caught, missed):
+        events = "events caught and missed are not shown, because one of those counts is small"
+    number = f"the number {acted} is not shown" if admitted == formats.HIDDEN else f"{admitted} are {acted}"
+    return f"{opening} {words.rows}, {number}; {events}."
 
 
 def said(answers: Answers, *names: str) -> list[str]:
@@ -133,8 +157,10 @@ def bed_assumptions(answers: Answers, record: Record) -> str:
         "as stated" if record.meeting.per_week else "from the extract's dates",
     )
     stay = "1 day" if beds.stay_days == 1 else f"{formats.short(beds.stay_days)} days"
+    observed = record.meeting.observed_stay_days if answers.decision.zones else None
+    also = f", and {formats.short(24 * observed)} hours for each one observed" if observed else ""
     return (
         f"Beds assume {formats.count(beds.per_week)} {words.rows} a week ({origin}), patients like "
         f"these, and a stay of {stay} for each one "
-        f"{words.acted}. They are an average: a busy day needs more."
+        f"{words.acted}{also}. They are an average: a busy day needs more."
     )

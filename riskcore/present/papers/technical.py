@@ -9,15 +9,18 @@ from riskcore.present import (
     formats,
     model,
     policy,
+    sites,
     source,
     subgroups,
 )
 from riskcore.present.decision_curve import by_threshold_chart
 from riskcore.present.document import Block, Bullets, Document, Heading, Marking, Paragraph, Strong, Table
 from riskcore.present.papers import shared
+from riskcore.spec.plan import Plan
 from riskcore.spec.record import Record
 from riskcore.study.evidence import Answers, Evidence
 from riskcore.study.record import software
+from riskcore.study.sites import Sites
 from riskcore.study.source import Origin
 from riskcore.study.subgroups import subgroups_table
 
@@ -45,12 +48,12 @@ def _tripod(answers: Answers, evidence: Evidence | None) -> list[Block]:
     """Only the items that this copy holds."""
     covered, fitted_here = (
         {12, 15},
-        answers.source.origin is not Origin.SUPPLIED and not answers.source.frozen,
+        answers.source.origin in (Origin.FITTED, Origin.POINTS) and not answers.source.frozen,
     )
     if evidence:
         covered |= {7, 10, 11, 20, 21}
         covered |= {13} if fitted_here else set()
-        covered |= {22} if answers.source.origin is not Origin.SUPPLIED else set()
+        covered |= {22} if answers.source.origin in (Origin.FITTED, Origin.POINTS) else set()
         covered |= {23} if answers.missed.has_groups else set()
     here, elsewhere = (
         ", ".join(f"{name} ({item})" for item, name in TRIPOD.items() if (item in covered) == wanted)
@@ -106,8 +109,13 @@ def _policy(answers: Answers, evidence: Evidence | None, record: Record) -> list
     blocks: list[Block] = [
         shared.trade_off(answers, record),
         shared.figures(answers),
-        Bullets(shared.said(answers, "verdict", "applied", "practice", "beds", "safety", "both")),
-        *([by_threshold_chart(sweep, about.plan, ratio)] if sweep.drawn else []),
+        Bullets(
+            shared.said(
+                answers, "verdict", "applied", "practice", "rivals", "views", "beds", "safety", "both"
+            )
+        ),
+        shared.zones(answers),
+        *([by_threshold_chart(sweep, ratio)] if sweep.drawn else []),
         shared.options(answers),
     ]
     if evidence and answers.accuracy:
@@ -128,6 +136,10 @@ def _policy(answers: Answers, evidence: Evidence | None, record: Record) -> list
             Table(policy.markers(evidence.markers, about.plan)),
         ]
     return blocks
+
+
+def _sites(found: Sites, plan: Plan) -> list[Block]:
+    return [Paragraph(sites.answer(found)), Table(sites.table(found, plan.wording))]
 
 
 def technical_report(
@@ -152,6 +164,7 @@ def technical_report(
             *shared.sentences(*by_group),
             Table(by_row, dense=True),
         ],
+        "Sites": _sites(evidence.sites, about.plan) if evidence and evidence.sites else [],
         "Sample size": [*map(Table, model.size_tables(goals)), Paragraph(model.planning_note(goals))]
         if goals
         else [],

@@ -60,101 +60,150 @@ function drawIcons(canvas, counts) {
   });
 }
 
-class Panel {
-  constructor(root) {
-    this.root = root;
-    this.view = 0;
-    this.slider = root.querySelector("[type=range]");
-    this.typed = root.querySelector(".typed");
-    this.plot = root.querySelector(".plot");
-    this.marker = root.querySelector(".marker");
-    this.sizes = new ResizeObserver((changed) => {
-      changed.forEach(({ target }) => layOutIcons(target));
-      this.paint();
-    });
-    this.slider.oninput = () => {
-      const gaps = this.data.places.map((place) => Math.abs(place - this.slider.valueAsNumber));
+// One handle of the slider, with its box. It keeps its side of the other handle.
+class Handle {
+  constructor(panel, slider, typed) {
+    Object.assign(this, { panel, slider, typed });
+    slider.oninput = () => {
+      const gaps = panel.data.places.map((place) => Math.abs(place - slider.valueAsNumber));
       this.move(gaps.indexOf(Math.min(...gaps)));
     };
-    this.slider.onkeydown = (event) => {
+    slider.onkeydown = (event) => {
       if (!(event.key in STEPS)) return;
       event.preventDefault();
-      this.move(Math.max(0, Math.min(this.data.ratios.length - 1, this.position + STEPS[event.key])));
-      this.slider.value = this.data.places[this.position];
+      this.move(this.position + STEPS[event.key]);
+      this.settle();
     };
-    this.slider.onchange = this.slider.onkeyup = this.slider.onblur = () => this.moving && this.report();
-    this.slider.onpointerup = () => setTimeout(this.slider.onchange);
-    root.querySelector(".rc-picture").onclick = () => savePicture(this.plot, this.data.curves[this.view].title, this.data.places[this.position]);
-    this.typed.onchange = () => this.report(this.typed.valueAsNumber);
-    root.querySelector("[data-part=scales]").onchange = () => this.report();
-    root.querySelector("[data-part=views]").onchange = ({ target }) => {
-      this.view = Number(target.value);
-      this.paintCurve();
+    slider.onchange = slider.onkeyup = slider.onblur = () => panel.moving && panel.report();
+    slider.onpointerup = () => setTimeout(slider.onchange);
+    typed.onchange = () => panel.report(this);
+  }
+
+  move(wanted) {
+    const { first, second, data } = this.panel;
+    const [least, most] = this === second ? [0, first.position - 1] : [data.second ? second.position + 1 : 0, data.ratios.length - 1];
+    this.position = Math.max(least, Math.min(most, wanted));
+    if (this.position !== wanted) this.settle();
+    this.typed.value = data.ratioTexts[this.position];
+    Object.assign(this.panel, { moving: true, moved: this });
+    this.panel.paint();
+  }
+
+  settle() {
+    this.slider.value = this.panel.data.places[this.position];
+  }
+
+  // An answer to an earlier report must not pull the handle back from where the hand has since taken it.
+  follow(before, position, isBehind) {
+    const { data } = this.panel;
+    const held = isBehind ? data.ratios.indexOf(before.ratios[this.position]) : -1;
+    this.position = held < 0 ? position : held;
+    if (isBehind) return;
+    this.settle();
+    if (document.activeElement !== this.typed || data.heard !== before?.heard) this.typed.value = data.ratioTexts[position];
+  }
+}
+
+class Panel {
+  constructor(root) {
+    Object.assign(this, { root, view: 0, picture: "icons" });
+    const [sliders, boxes] = ["[type=range]", ".typed"].map((selector) => root.querySelectorAll(selector));
+    [this.first, this.second] = [0, 1].map((at) => new Handle(this, sliders[at], boxes[at]));
+    [this.curveFrame, this.tradeFrame] = root.querySelectorAll(".frame");
+    this.sizes = new ResizeObserver((changed) => {
+      changed.forEach(({ target }) => target.getContext && layOutIcons(target));
+      if (this.width !== root.querySelector(".words").clientWidth) this.keepRoomForWords();
       this.paint();
-    };
+    });
+    const [saveCurve, saveTrade] = root.querySelectorAll(".rc-picture");
+    saveCurve.onclick = () => savePicture(this.curveFrame.firstElementChild, this.data.curves[this.view].title, this.data.places[this.first.position]);
+    saveTrade.onclick = () => savePicture(this.tradeFrame.firstElementChild, this.data.trade.title);
+    root.querySelector("[data-part=scales]").onchange = () => this.report();
+    root.querySelector("[data-part=views]").onchange = ({ target }) => this.show({ view: Number(target.value) });
+    root.querySelector("[data-part=pictures]").onchange = ({ target }) => this.show({ picture: target.value });
   }
 
-  move(position) {
-    this.moving = true;
-    this.position = position;
-    this.typed.value = this.data.ratioTexts[position];
-    this.paint();
-  }
-
-  report(ratio = this.data.ratios[this.position]) {
+  // What was typed goes as text, for Python to read.
+  report(typedIn) {
+    const [ratio, second] = [this.first, this.second].map((handle) => (handle === typedIn ? handle.typed.value : this.data.ratios[handle.position]));
     this.moving = false;
     this.awaited = `${Date.now()}-${performance.now()}`;
-    this.send("report", { id: this.awaited, ratio, scale: this.root.querySelector("[name=rc-scale]:checked").value });
+    const scale = this.root.querySelector("[name=rc-scale]:checked").value;
+    this.send("report", { id: this.awaited, ratio, second: this.data.second ? second : null, scale });
   }
 
   update(data, send) {
-    // An answer to an earlier report must not pull the slider back from where the hand has since taken it.
-    const behind = this.moving || (this.awaited && this.awaited !== data.heard);
-    const held = behind ? data.ratios.indexOf(this.data.ratios[this.position]) : -1;
-    Object.assign(this, { data, send, position: held < 0 ? data.position : held });
+    const before = this.data;
+    const isBehind = this.moving || Boolean(this.awaited && this.awaited !== data.heard);
+    Object.assign(this, { data, send });
     for (const element of this.root.querySelectorAll("[data-part]")) {
       const markup = data.parts[element.dataset.part];
       if (element.markup !== markup) element.innerHTML = element.markup = markup;
     }
-    if (!behind) {
-      this.awaited = null;
-      this.slider.value = data.places[this.position];
-      if (document.activeElement !== this.typed || data.heard !== this.heard) this.typed.value = data.ratioTexts[this.position];
-      this.heard = data.heard;
-    }
-    if (!behind || !this.root.querySelector("[name=rc-scale]:checked")) this.choose("scale", data.scale);
-    this.choose("view", this.view);
+    this.first.follow(before, data.position, isBehind);
+    if (data.second) this.second.follow(before, data.second.position, isBehind);
+    for (const element of this.root.querySelectorAll(".second")) element.hidden = !data.second;
+    if (!isBehind) this.awaited = this.moved = null;
+    if (!isBehind || !this.root.querySelector("[name=rc-scale]:checked")) this.choose("scale", data.scale);
+    if (Boolean(data.second) !== Boolean(before?.second)) this.picture = data.second ? "zones" : "icons";
     this.slots = [...this.root.querySelectorAll("[data-slot]")];
     this.canvases = [...this.root.querySelectorAll("canvas")];
     this.sizes.disconnect();
-    this.canvases.forEach((canvas) => this.sizes.observe(canvas));
-    const { t, r, b, l } = data.margin;
-    this.marker.parentElement.style.inset = [t, r, b, l].map((side) => `${side * zoom()}px`).join(" ");
-    this.paintCurve();
-    this.paint();
+    [...this.canvases, this.root.querySelector(".ask")].forEach((element) => this.sizes.observe(element));
+    this.keepRoomForWords();
+    this.show({});
+  }
+
+  // Each sentence gets the height of its longest form, so that the charts hold still during a drag.
+  keepRoomForWords() {
+    this.width = this.root.querySelector(".words").clientWidth;
+    const steady = [...this.root.querySelectorAll(".rc-panel .steady")];
+    for (const element of steady) {
+      element.style.minHeight = "";
+      for (const slot of element.querySelectorAll("[data-slot]")) {
+        slot.textContent = this.data.slots[slot.dataset.slot].reduce((longest, text) => (text.length > longest.length ? text : longest));
+      }
+    }
+    steady.map((element) => element.offsetHeight).forEach((height, at) => (steady[at].style.minHeight = `${height}px`));
   }
 
   choose(name, value) {
     this.root.querySelector(`[name=rc-${name}][value="${value}"]`).checked = true;
   }
 
-  paintCurve() {
-    draw(this.plot, this.data.curves[this.view]);
+  charts() {
+    return [[this.curveFrame, this.data.curves[this.view]], ...(this.picture === "trade" ? [[this.tradeFrame, this.data.trade]] : [])];
+  }
+
+  show(choices) {
+    Object.assign(this, choices);
+    this.choose("view", this.view);
+    this.choose("picture", this.picture);
+    for (const element of this.root.querySelectorAll("[data-picture]")) element.hidden = element.dataset.picture !== this.picture;
+    for (const [frame, chart] of this.charts()) {
+      frame.lastElementChild.style.inset = [..."trbl"].map((side) => `${chart.margin[side] * zoom()}px`).join(" ");
+      draw(frame.firstElementChild, chart);
+    }
+    this.paint();
   }
 
   paint() {
-    const { data, position } = this;
+    const { data, first, second } = this;
+    const whileSecondMoves = this.moved === second ? data.second.slots : {};
     for (const slot of this.slots) {
-      const text = data.slots[slot.dataset.slot][position];
+      const name = slot.dataset.slot;
+      const text = whileSecondMoves[name]?.[second.position] ?? data.slots[name][first.position];
       if (slot.textContent !== text) slot.textContent = text;
     }
-    for (const canvas of this.canvases) drawIcons(canvas, data.icons[canvas.dataset.icons][position]);
-    this.slider.setAttribute("aria-valuetext", data.ratioTexts[position]);
-    this.marker.style.left = `${100 * data.places[position]}%`;
-    for (const dot of this.marker.children) {
-      const height = data.curves[this.view].heights[dot.className]?.[position];
-      dot.hidden = height == null;
-      dot.style.bottom = `${100 * height}%`;
+    if (this.picture === "icons") this.canvases.forEach((canvas) => drawIcons(canvas, data.icons[canvas.dataset.icons][first.position]));
+    for (const { slider, position } of [first, second]) slider.setAttribute("aria-valuetext", data.ratioTexts[position] ?? "");
+    this.root.querySelector(".marker").style.left = `${100 * data.places[first.position]}%`;
+    for (const [frame, { markers }] of this.charts()) {
+      for (const dot of frame.querySelectorAll(".overlay i")) {
+        const [x, y] = (markers[dot.className] ?? [[], []]).map((along) => along[first.position]);
+        dot.hidden = y == null;
+        Object.assign(dot.style, { left: `${100 * x}%`, bottom: `${100 * y}%` });
+      }
     }
   }
 }
@@ -164,6 +213,6 @@ function mount({ data, parentElement, setTriggerValue }) {
   panel.update(data, setTriggerValue);
   return () => {
     panel.sizes.disconnect();
-    release(panel.plot);
+    [panel.curveFrame, panel.tradeFrame].forEach((frame) => release(frame.firstElementChild));
   };
 }

@@ -54,6 +54,7 @@ class CalibrationFinding:
     slope: Estimate | None
     at_threshold: Point | None
     certain_risks: int
+    is_of_a_rule: bool = False
 
 
 def _wald(value: Estimate, ideal: float) -> float:
@@ -70,6 +71,10 @@ def _chi_squared_at(strategy: Strategy, point: Point) -> float:
 def calibration_finding(strategy: Strategy, ratio: float) -> CalibrationFinding:
     sample, measures, counts = strategy.sample, headline(strategy), counts_of(strategy, ratio)
     fewest, mean_risk = min(sample.events, len(sample) - sample.events), float(sample.risk.mean())
+    if strategy.label.is_fixed:
+        return CalibrationFinding(
+            Risks.CANNOT_TELL, {}, mean_risk, counts, threshold_at(ratio), None, None, 0, True
+        )
     tests = {Check.LEVEL: (counts.rate(EVENT).at(0), mean_risk, chi_squared_of_level(sample))}
     slope = point = None
     if fewest >= FEWEST_EVENTS_FOR_A_FIT:

@@ -12,11 +12,13 @@ from riskcore.spec.meeting import Meeting
 from riskcore.study.analysis import Analysis
 from riskcore.study.findings.calibration import FEWEST_EVENTS_FOR_A_FIT, Check
 from riskcore.study.findings.ranking import Ranking, ranking
+from riskcore.study.findings.views import Views, views_finding
 from riskcore.study.policy import against_today
-from riskcore.study.roles import Role
+from riskcore.study.roles import Label, Role
 from riskcore.study.source import source_of
 from riskcore.study.strategies import Strategy, model_a
 from riskcore.study.sweep import Sweep, slider_ratios, sweep
+from riskcore.study.zones import Zones, zones
 
 Stretches = list[tuple[float, float]]
 NOTHING = 1e-12  # a gain that is only rounding error
@@ -54,8 +56,8 @@ class AgainstDefaults:
 
 
 @dataclass(frozen=True)
-class AgainstToday:
-    """Model A less today's practice, as shares of the rows where that is known; and A's net benefit."""
+class Paired:
+    """Model A less another strategy, as shares of the rows where both are known; and how A stands."""
 
     admitted: Estimate
     missed: Estimate
@@ -98,7 +100,9 @@ class Decision:
     against_defaults: AgainstDefaults
     applies_another_ratio: Array | None
     b_against_a: list[Standing] | None
-    against_today: AgainstToday | None
+    against: dict[Label, Paired]
+    zones: Zones | None
+    views: Views | None
     beds: BedsFinding | None
     safety: SafetyFinding | None
     both_hold_at: Stretches | None
@@ -133,9 +137,9 @@ def _against_defaults(counts: Counts) -> AgainstDefaults:
     return AgainstDefaults(verdicts, counts.net_benefit(ALL).estimate > 0, widest)
 
 
-def _against_today(today: Counts) -> AgainstToday:
-    change = against_today(today)
-    return AgainstToday(change["admitted"], change["missed"], standings(change["net_benefit"]))
+def _paired(other: Counts) -> Paired:
+    change = against_today(other)
+    return Paired(change["admitted"], change["missed"], standings(change["net_benefit"]))
 
 
 def safety_verdicts(events_among_sent_home: Estimate, limit: float) -> list[Safety]:
@@ -146,10 +150,16 @@ def safety_verdicts(events_among_sent_home: Estimate, limit: float) -> list[Safe
     ]
 
 
-def _beds(counts: Counts, meeting: Meeting, per_week: float | None) -> BedsFinding | None:
-    if not (per_week and meeting.stay_days):
+def _beds(
+    counts: Counts, in_zones: Zones | None, meeting: Meeting, per_week: float | None
+) -> BedsFinding | None:
+    if not (per_week and meeting.stay_days) or (in_zones and not meeting.observed_stay_days):
         return None
     needed = beds_occupied(counts.rate(ADMITTED).estimate, per_week, meeting.stay_days)
+    if in_zones:  # the cost ratio cannot fall to the other
+        needed = np.where(
+            np.arange(len(needed)) > in_zones.position, in_zones.all_beds(in_zones.by_ratio), np.nan
+        )
     beds = BedsFinding(per_week, meeting.stay_days, needed)
     if meeting.beds is None:
         return beds
@@ -169,9 +179,15 @@ def _applies_another_ratio(swept: Sweep) -> Array | None:
 
 def decide(analysis: Analysis, meeting: Meeting, b: Strategy | None = None) -> Decision:
     """Count every strategy at every position of the slider, and judge model A by the meeting's limits."""
-    ratios = slider_ratios(meeting.ratio)
+    ratios = slider_ratios(meeting.ratio, meeting.admit_ratio or meeting.ratio, *meeting.views)
     swept, per_week = sweep(analysis, ratios, b), meeting.per_week or source_of(analysis).per_week
-    beds, safety, both_hold_at, b_counts = _beds(swept.a, meeting, per_week), None, None, swept.of(Role.B)
+    in_zones = zones(analysis, meeting, ratios, per_week)
+    beds, safety, both_hold_at, b_counts = (
+        _beds(swept.a, in_zones, meeting, per_week),
+        None,
+        None,
+        swept.of(Role.B),
+    )
     if meeting.safety_limit:
         verdicts = safety_verdicts(swept.a.rate(EVENT, ~ADMITTED), meeting.safety_limit)
         met = np.array(verdicts) == Safety.MET
@@ -186,7 +202,13 @@ def decide(analysis: Analysis, meeting: Meeting, b: Strategy | None = None) -> D
         against_defaults=_against_defaults(swept.a),
         applies_another_ratio=_applies_another_ratio(swept),
         b_against_a=standings(b_counts.net_benefit(over=OTHER)) if b_counts else None,
-        against_today=_against_today(today) if (today := swept.of(Role.TODAY)) else None,
+        against={
+            label: _paired(counts)
+            for label, counts in swept.counts.items()
+            if label.role in (Role.RIVAL, Role.TODAY)
+        },
+        zones=in_zones,
+        views=views_finding(swept, meeting.views),
         beds=beds,
         safety=safety,
         both_hold_at=both_hold_at,

@@ -45,6 +45,7 @@ class GroupsFinding:
     verdicts: dict[Group, Level]
     off: list[Group]
     events: dict[Group, Events]
+    is_of_a_rule: bool
 
 
 def _variance_of_expected(analysis: Analysis, masks: list[Array]) -> Array:
@@ -114,7 +115,8 @@ def groups_finding(analysis: Analysis) -> GroupsFinding:
         for sides in comparisons(masks)
         if all(verdicts[side] is not Level.TOO_FEW for side in sides)
     ]
-    named = _stand_out(analysis, {group: masks[group] for group in candidates}) if candidates else {}
+    can_be_off = candidates and not analysis.model.is_rule  # a fixed rule states no risks
+    named = _stand_out(analysis, {group: masks[group] for group in candidates}) if can_be_off else {}
     if beyond_chance(chi_squared_of_level(sample), len(Check)):
         verdicts[EVERYONE] = Level.MORE if sample.events > sample.risk.sum() else Level.FEWER
-    return GroupsFinding(verdicts | named, list(named), events)
+    return GroupsFinding(verdicts | named, list(named), events, analysis.model.is_rule)

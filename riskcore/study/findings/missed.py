@@ -50,7 +50,7 @@ def missed_finding(analysis: Analysis, ratio: float) -> MissedFinding:
         has_groups=len(names) > 1,
         caught_less=[names[at] for at in fewer],
         lowest=names[lowest_first[0]] if lowest_first and 0 < caught[0] < 1 else None,
-        low_risk_explains=bool(fewer)
+        low_risk_explains=bool(fewer and not analysis.model.is_rule)
         and found.mean_risk[fewer[0]] < found.mean_risk[0]
         and groups_finding(analysis).verdicts[names[fewer[0]]] is not Level.MORE,
         above_threshold=[EVERYONE] if EVERYONE in above else above,

@@ -25,14 +25,21 @@ class Accuracy:
     chosen: Counts
     customary: Counts
     with_rules: Counts | None
+    is_of_a_rule: bool
 
 
 def ranking(strategy: Strategy) -> Ranking:
     area = auc(strategy)
-    return Ranking(area, bool(area.estimate < 0.5))
+    return Ranking(area, bool(area.estimate < 0.5) and not strategy.label.is_fitted)
 
 
 def accuracy_finding(strategy: Strategy, ratio: float) -> Accuracy:
     alone = score_alone(strategy)
     with_rules = None if alone is strategy else counts_of(strategy, ratio)
-    return Accuracy(ranking(strategy), counts_of(alone, ratio), counts_of(alone, CUSTOMARY_RATIO), with_rules)
+    return Accuracy(
+        ranking(strategy),
+        counts_of(alone, ratio),
+        counts_of(alone, CUSTOMARY_RATIO),
+        with_rules,
+        strategy.label.is_fixed,
+    )

@@ -31,6 +31,6 @@ def changed_since(record: Record, analysis: Analysis, meeting: Meeting) -> list[
     holds = {
         Changed.FIGURES: now.counts == then.counts and same_measures,
         Changed.RATIO: meeting.ratio == record.meeting.ratio,
-        Changed.LIMITS: meeting.but(ratio=record.meeting.ratio) == record.meeting,
+        Changed.LIMITS: meeting.model_copy(update={"ratio": record.meeting.ratio}) == record.meeting,
     }
     return [what for what, same in holds.items() if not same]
