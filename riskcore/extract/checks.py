@@ -15,8 +15,8 @@ from riskcore.spec.problems import InputError, Problem
 
 TOPICS = {
     "blank", "codes", "column", "decimal", "direction", "far", "follow-up", "fractions", "impossible",
-    "level", "levels", "observed", "order", "scale", "timing", "unit-larger", "unit-smaller", "unreadable", "unseen",
-    "value", "yes",
+    "level", "levels", "observed", "order", "scale", "timing", "unit-larger", "unit-smaller",
+    "unreadable", "unseen", "value", "yes",
 }  # fmt: skip
 FILE_TOPICS = {"sheet", "totals", "synthetic"}
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from riskcore import CHEST_PAIN, Plan, demo
+from riskcore import CHEST_PAIN, Plan, Split, demo
 
 GUSTO = Path(__file__).parents[3] / "shared" / "data" / "gusto.csv"
 SEED = 2027
@@ -27,7 +27,9 @@ def _saved(folder, name, table, plan):
 
 def gusto(folder, rows):
     table = pd.read_csv(GUSTO).sample(rows, replace=True, random_state=SEED)
-    plan = Plan(outcome="day30", predictors=["age", "Killip", "sysbp", "pulse", "pmi", "miloc", "sex"])
+    plan = Plan(
+        outcome="day30", predictors=["age", "Killip", "sysbp", "pulse", "pmi", "miloc", "sex"], split=Split()
+    )
     return _saved(folder, "gusto", table, plan)
 
 
@@ -37,7 +39,7 @@ def wide(folder, rows):
     table = pd.DataFrame({f"x{i}": random.normal(50, 10, rows).round(1) for i in range(50)})
     risk = expit(-3.3 + (table.iloc[:, :10].sum(axis=1) - 500) * 0.035)
     table = table.assign(**{f"c{i}": random.choice(list("abcde"), rows) for i in range(10)})
-    plan = Plan(outcome="event", predictors=list(table.columns))
+    plan = Plan(outcome="event", predictors=list(table.columns), split=Split())
     return _saved(folder, "wide", table.assign(event=(random.random(rows) < risk).astype(int)), plan)
 
 
