@@ -1,5 +1,6 @@
 """Turn the distinct texts of a column into a category or a patient, and tell which kind a column is."""
 
+from collections.abc import Callable
 from unicodedata import normalize
 
 import numpy as np
@@ -9,7 +10,7 @@ import pyarrow.compute as pc
 from riskcore.extract import spellings
 from riskcore.extract.cells import Array, Cells, matches
 from riskcore.extract.numbers import share_numeric
-from riskcore.extract.reading import FEWEST_SHARING, LONGEST_CODE, QUOTED, Reading, quotable
+from riskcore.extract.reading import FEWEST_SHARING, QUOTED, Reading, askable, is_code, shareable
 from riskcore.extract.spellings import NO, SYNONYMS, YES, label_key
 from riskcore.spec import limits
 from riskcore.spec.plan import Kind
@@ -63,7 +64,7 @@ def may_be_codes(cells: Cells) -> int:
     return len(present) if 2 < len(present) <= MOST_CODES and matches(present, r"\d+(\.0)?").all() else 0
 
 
-def choices(cells: Cells) -> dict[str, str]:
+def choices(cells: Cells, may_show: Callable[[str, int], bool] = askable) -> dict[str, str]:
     """The values of a column with few of them, for a user to choose from, with their counts."""
     if len(cells.texts) > 4 * QUOTED:
         return {}
@@ -71,7 +72,7 @@ def choices(cells: Cells) -> dict[str, str]:
     found = {}
     for key in sorted(set(keys[present])):
         count, text = cells.counts[keys == key].sum(), cells.texts[int((keys == key).argmax())].as_py()
-        if quotable(text, count):
+        if may_show(text, count):
             found[key] = f"{text} ({count:,} rows)"
     return found if len(found) <= QUOTED else {}
 
@@ -85,7 +86,9 @@ def _stated_levels(column: Reading, keys: Array) -> Array:
     unmatched = np.isnan(values) & ~column.matching(spellings.NO_RESULT)
     if column.count(unmatched) > column.count(~np.isnan(values)) / 4:
         codes = sorted(sorted(set(keys[unmatched]), key=lambda key: (-column.count(keys == key), key))[:2])
-        if len(levels) != 2 or len(codes) != 2 or not np.isnan(values).all() or not column.quote(unmatched):
+        are_shared = all(shareable(code, column.count(keys == code)) for code in codes)
+        may_ask = column.quote(unmatched) and (are_shared or column.remarks.as_signed)
+        if len(levels) != 2 or len(codes) != 2 or not np.isnan(values).all() or not may_ask:
             column.unreadable(unmatched, " or ".join(levels))
         elif answer := column.ask(
             f"codes({'/'.join(codes)})", f"What do its codes mean{column.quote(unmatched)}?",
@@ -115,12 +118,12 @@ def _gaps(column: Reading, keys: Array) -> Array:
 
 
 def _rare(column: Reading, keys: Array, missing: Array) -> set[str]:
-    """Levels so rare that they may be a name or a remark. Short codes, and what the plan names, cannot be."""
+    """Levels so rare that they may be a name or a remark. Codes, and what the plan names, cannot be."""
     if column.remarks.as_signed:
         return set()
     rows = pd.Series(column.cells.counts[~missing]).groupby(keys[~missing]).sum()
     safe = column.named | set(SYNONYMS)
-    return {key for key in rows.index[rows < FEWEST_SHARING] if len(key) > LONGEST_CODE and key not in safe}
+    return {key for key in rows.index[rows < FEWEST_SHARING] if not is_code(key) and key not in safe}
 
 
 def _refuse_as_text(column: Reading) -> tuple[Array, tuple[str, ...]]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from riskcore.extract.cells import Array, Cells, Note, Sheet, matches
-from riskcore.extract.spellings import label_key
+from riskcore.extract.spellings import LADDERS, SHORT_WORDS, label_key
 from riskcore.spec.plan import Column
 from riskcore.spec.problems import InputError, Problem
 
@@ -161,8 +161,7 @@ class Reading:
             return None
         about = ""
         if self.is_outcome:  # a digest tells these texts from the next file's, and does not show them
-            texts = sorted(set(map(label_key, self.cells.texts.filter(mask).to_pylist())))
-            about = f"{hashlib.sha256(repr(texts).encode()).hexdigest()[:4]}, "
+            about = f"{digest(set(map(label_key, self.cells.texts.filter(mask).to_pylist())))}, "
         answer = self.ask(
             self.covering("unreadable", mask, about, bare_covers=count <= max(FEW_CELLS, FEW_SHARE * rows)),
             f"{found} Correct them, or confirm them as missing.",
@@ -180,6 +179,22 @@ def quotable(text: str, count: int) -> bool:
     return len(text) <= (40 if count >= fewest else LONGEST_CODE)
 
 
+def is_code(text: str) -> bool:
+    """`9`, `3a` and `++` say nothing of a patient, however few rows hold them. `Ann` and `HIV` may."""
+    return len(text) <= LONGEST_CODE and (sum(map(str.isalpha, text)) < 2 or label_key(text) in SHORT_WORDS)
+
+
 def shareable(text: str, count: int) -> bool:
-    """Whether a text may go beyond a question, into a paper or a record."""
-    return len(text) <= LONGEST_CODE or (count >= FEWEST_SHARING and quotable(text, count))
+    """Whether a text may go beyond a question, into an answer's key, a paper or a record."""
+    return is_code(text) or (count >= FEWEST_SHARING and quotable(text, count))
+
+
+def askable(text: str, count: int) -> bool:
+    """Whether a question may show a value. A rare phrase may be a name or a remark, unless it is a grade."""
+    is_grade = any(label_key(text).removesuffix(" risk") in step for ladder in LADDERS for step in ladder)
+    return quotable(text, count) and (count >= FEWEST_SHARING or " " not in text or is_grade)
+
+
+def digest(keys: set[str]) -> str:
+    """Enough to tell some texts from others, and too little to recover them."""
+    return hashlib.sha256(repr(sorted(keys)).encode()).hexdigest()[:4]

@@ -22,6 +22,8 @@ LADDERS = [
         "green, yellow, amber|orange, red",
     )
 ]
+# Short words that are nobody's name or diagnosis.
+SHORT_WORDS = YES | NO | _words("na|nil|low|man|ii|iii|iv")
 SYNONYMS = {
     "male": _words("m|male|man|männlich|homme|masculin"),
     "female": _words("f|female|woman|w|weiblich|femme|féminin"),

@@ -5,7 +5,7 @@ import numpy as np
 from riskcore.extract import spellings
 from riskcore.extract.cells import Array
 from riskcore.extract.labels import among, choices, keys_of
-from riskcore.extract.reading import QUOTED, Reading, quotable, shareable
+from riskcore.extract.reading import QUOTED, Reading, askable, digest, quotable, shareable
 from riskcore.extract.spellings import GRADES, NO, NO_EVENT, YES, label_key
 from riskcore.spec import limits
 from riskcore.spec.plan import Column
@@ -50,7 +50,7 @@ def _plainly_no(column: Reading, keys: Array, yes: Array, rest: Array) -> Array:
 
 
 def _settle(column: Reading, keys: Array, yes: Array, no: Array, unsettled: Array) -> tuple[Array, Array]:
-    """Ask what each remaining value means. Those too rare to be shown are asked about together."""
+    """Ask what each remaining value means. Those in one or two rows are asked about together."""
     yes, no, unsettled = yes.copy(), no.copy(), unsettled.copy()
     options = {"yes": "Yes", "no": "No", "missing": "Not known"}
     if column.is_outcome:
@@ -62,8 +62,9 @@ def _settle(column: Reading, keys: Array, yes: Array, no: Array, unsettled: Arra
         text, count = column.cells.texts[int(spelled.argmax())].as_py(), column.count(spelled)
         if count < 3 or not quotable(text, count):
             continue
-        topic = f"value({key.replace('=', '')})"
-        answer = column.ask(topic, f"{count:,} rows hold “{text}”. What does it mean?", options, spelled)
+        topic = f"value({key.replace('=', '') if shareable(text, count) else digest({key})})"
+        shown = f"“{text}”" if askable(text, count) else "one text that is too rare to show"
+        answer = column.ask(topic, f"{count:,} rows hold {shown}. What does it mean?", options, spelled)
         yes |= spelled & (answer == "yes")
         no |= spelled & (answer == "no")
         unsettled &= ~spelled
@@ -93,11 +94,12 @@ def _spelled(column: Reading, keys: Array, missing: Array) -> tuple[Array, Array
     """Yes, no and unsettled, by the usual spellings or, where the column holds other codes, by asking."""
     yes, no, no_result = among(keys, YES), among(keys, NO), column.matching(spellings.NO_RESULT)
     other = ~(yes | no | (no_result if yes.any() or no.any() else missing))
-    both, options = yes.any() and no.any(), choices(column.cells) if other.any() else {}
+    both, as_signed = yes.any() and no.any(), column.remarks.as_signed
+    options = choices(column.cells, quotable if as_signed else askable) if other.any() else {}
     if not options or (both and not column.matching(r"-?\d+(\.0)?")[other].all()):
         return yes, no, other
     usual = {USUAL: "The usual yes and no; the other values are missing"} if both else {}
-    results = set(keys[~no_result])
+    results = {key for key in keys[~no_result] if as_signed or shareable(key, column.count(keys == key))}
     topic = f"yes({'/'.join(key for key in options if key in results).replace('=', '')})"
     text = f"Which values mean {'the event' if column.is_outcome else 'yes'}?"
     answer = column.ask(topic, text, options | usual, several=True)

@@ -108,7 +108,7 @@ def test_signs_ordinals_and_an_open_last_band_are_levels(cells):
 
 
 def test_na_among_two_letter_codes_is_asked():
-    assert column(["EU", "NA", "AS"], "level") == ["EU", "NA", "AS"]
+    assert column(["EU", "NA", "AS"] * 8, "level") == ["EU", "NA", "AS"] * 8
     assert column(["A", "NA", "B"]) == ["A", None, "B"]
 
 

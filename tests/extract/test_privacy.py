@@ -2,8 +2,9 @@
 
 import pytest
 
-from riskcore import CHEST_PAIN, InputError, Plan
-from tests.extract.files import as_csv, as_xlsx, cohort_of, demo_rows, refusal
+from riskcore import CHEST_PAIN, InputError, Plan, analyse, make_record
+from riskcore.extract.labels import POOLED
+from tests.extract.files import USUAL, as_csv, as_xlsx, cohort_of, demo_rows, question, refusal, totals, ward
 
 SECRETS = ["Zebedee Quill", "4857773456", "RX4857773", "*Quill rang back", "quill@example.org"]
 ROWS = demo_rows(60)
@@ -64,3 +65,23 @@ def test_a_first_row_of_values_is_never_shown_as_names(row, write):
 
 def test_titles_and_footers_are_not_repeated():
     assert_discreet(all_that_is_said(as_csv([["For Dr Quill"], *ROWS, ["Run by Z Quill"]]), CHEST_PAIN))
+
+
+@pytest.mark.parametrize("text", ["Zebedee Quill RIP", "Quill"])
+@pytest.mark.parametrize(("event", "other"), [("1", "0"), ("Died", "Alive")])
+def test_an_outcomes_rare_text_reaches_no_answer_and_no_record(text, event, other):
+    frame, answers = ward().replace({"died": {1: event, 0: other}}), {}
+    frame.loc[1:3, "died"] = text
+    if event == "Died":
+        answers[question(cohort_of, frame, USUAL).key] = "died"
+    asked = question(cohort_of, frame, USUAL, answers)
+    assert (asked.rows, "Zebedee" in repr(asked)) == ((3, 4, 5), False)
+    analysis = analyse(frame, USUAL.but(answers=answers | {asked.key: "yes"}))
+    assert totals(analysis) == (200, 43)
+    assert_discreet(make_record(analysis).to_json() + repr(analysis.ledger))
+
+
+def test_short_words_are_pooled_like_long_ones_and_codes_are_not():
+    frame = ward().assign(x=["Ann", "HIV", "Lee", "3a", *["Med", "Surg"] * 98])
+    found = cohort_of(frame, Plan(outcome="died", predictors=["x"])).cohort["x"]
+    assert found.value_counts().to_dict() == {"Med": 98, "Surg": 98, POOLED: 3, "3a": 1}
