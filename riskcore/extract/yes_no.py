@@ -37,14 +37,16 @@ def _may_be_no(column: Reading, rest: Array) -> Array:
 
 
 def _plainly_no(column: Reading, keys: Array, yes: Array, rest: Array) -> Array:
-    """Once the event is named: the commonest other value, words for no event, and the steps of a scale."""
+    """Once the event is named: words for no event, the steps of a scale, or the only other value."""
     if column.remarks.as_signed:
         return rest
     possible = _may_be_no(column, rest) & ~among(keys, spellings.UNKNOWN_CODES)
-    rows = {key: column.count(keys == key) for key in sorted(set(keys[possible]))}
-    plain = set(sorted(rows, key=rows.__getitem__)[-1:]) | NO_EVENT | GRADES | NO
+    plain, others = set(NO_EVENT | GRADES | NO), set(keys[possible])
+    if len(others) == 1 and askable(min(others), column.count(possible)):
+        plain |= others
     steps = sorted({int(key) for key in keys[possible | yes] if key.isdecimal()})
-    if steps and steps[-1] - steps[0] == len(steps) - 1:
+    unused = 1 if len(steps) > 3 else 0  # a longer scale may have a step that no patient is on
+    if steps and steps[-1] - steps[0] < len(steps) + unused:
         plain |= set(map(str, steps))
     return (possible & among(keys, plain)) | _none_as_a_grade(column, keys, rest)
 
@@ -111,9 +113,12 @@ def _spelled(column: Reading, keys: Array, missing: Array) -> tuple[Array, Array
         return yes, no, other & ~offered
     yes = among(keys, set(answer.split("|")))
     rest = ~yes & ~missing
-    # A value too rare to be shown was never offered, so it cannot be taken for a no.
-    no = offered & (rest if column.remarks.as_signed else _may_be_no(column, rest))
-    no |= _none_as_a_grade(column, keys, rest)
+    if as_signed:
+        no = offered & rest
+    elif column.is_outcome:
+        no = _plainly_no(column, keys, yes, rest)
+    else:  # a value too rare to be shown was never offered, so it cannot be taken for a no
+        no = (offered & _may_be_no(column, rest)) | _none_as_a_grade(column, keys, rest)
     return yes, no, rest & ~no
 
 

@@ -232,3 +232,20 @@ def test_ordinary_words_among_numbers_are_missing_or_a_question(word, name, ever
     plan = USUAL.but(predictors=["age", "lactate"]).with_column(name, missing="exclude")
     if (cohort := result_or_none(frame, plan)) is not None:
         assert cohort[name].to_dict() == WARD[name][WARD.index % every > 0].to_dict()
+
+
+@pytest.mark.parametrize(
+    ("event", "no", "third"),
+    [("1", "2", "9"), ("Died", "Alive", "Censored"), ("Died", "Alive", "Still in hospital")],
+)
+def test_a_third_outcome_is_asked_however_common_and_however_the_event_was_named(event, no, third):
+    frame = worded(event, third, third, third, no, third)
+    listed = USUAL.but(answers={question(cohort_of, frame, USUAL).key: event.lower()})
+    for plan in (listed, naming(event)):
+        asked = question(cohort_of, frame, plan)
+        assert asked.key == f"died:value({third.lower()})"
+        assert totals(cohort_of(frame, plan, {asked.key: "missing"})) == (80, 40)
+
+
+def test_the_only_other_value_is_no_event():
+    assert totals(cohort_of(worded("Relapse", "Remission"), naming("Relapse"))) == (200, 40)
