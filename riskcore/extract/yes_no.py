@@ -11,6 +11,7 @@ from riskcore.spec import limits
 from riskcore.spec.plan import Column
 
 USUAL = "usual"
+_NONE = frozenset(spellings.NONE.split("|"))
 
 
 def answered_events(name: str, answers: dict[str, str]) -> set[str]:
@@ -95,7 +96,7 @@ def _stated(column: Reading, keys: Array, missing: Array) -> tuple[Array, Array,
 def _spelled(column: Reading, keys: Array, missing: Array) -> tuple[Array, Array, Array]:
     """Yes, no and unsettled, by the usual spellings or, where the column holds other codes, by asking."""
     yes, no, no_result = among(keys, YES), among(keys, NO), column.matching(spellings.NO_RESULT)
-    other = ~(yes | no | (no_result if yes.any() or no.any() else missing))
+    other = ~(yes | no | (no_result if yes.any() != no.any() else missing))
     both, as_signed = yes.any() and no.any(), column.remarks.as_signed
     options = choices(column.cells, quotable if as_signed else askable) if other.any() else {}
     if not options or (both and not column.matching(r"-?\d+(\.0)?")[other].all()):
@@ -122,8 +123,18 @@ def _spelled(column: Reading, keys: Array, missing: Array) -> tuple[Array, Array
     return yes, no, rest & ~no
 
 
-def _blanks_that_mean_no(column: Reading, blank: Array, yes: Array) -> Array:
-    counts = f"yes ({column.count(yes):,}) and blank ({column.count(blank):,})"
+def _blank_may_be_no(column: Reading, keys: Array, blank: Array, no: Array) -> bool:
+    """Whether the column may list events alone, as `MI`, `Stroke` and blank do."""
+    if not no.any():
+        return True
+    if column.remarks.as_signed or not column.is_outcome or among(keys, NO | NO_EVENT | _NONE)[no].any():
+        return False
+    return column.count(blank) > column.count(no) or f"{column.name}:blank" in column.remarks.answers
+
+
+def _blanks_that_mean_no(column: Reading, blank: Array, yes: Array, no: Array) -> Array:
+    others = f", other named values ({column.count(no):,})" if no.any() else ""
+    counts = f"yes ({column.count(yes):,}){others} and blank ({column.count(blank):,})"
     options = {"no": "Blank means no", "missing": "Blank means not known"}
     text = f"It holds only {counts}{column.quote(blank & ~column.matching(''))}. Does blank mean no?"
     if column.ask("blank", text, options, signed="missing") != "no":
@@ -143,11 +154,11 @@ def read_yes_no(column: Reading) -> tuple[Array, Column]:
     keys, no_result = keys_of(column.cells), column.matching(spellings.NO_RESULT)
     # `None`, `-` and `Declined` can be answers. Only what says that nothing is known cannot.
     missing = no_result if column.remarks.as_signed else column.matching(spellings.UNRECORDED)
-    if (among(keys, YES).any() and among(keys, NO).any()) and not spec.no:
+    if among(keys, YES).any() and among(keys, NO).any() and not spec.no and not column.is_outcome:
         missing = no_result
     yes, no, unsettled = (_stated if spec.yes else _spelled)(column, keys, missing)
     if spec.yes and not spec.no and not column.remarks.as_signed:
-        known = NO_EVENT | GRADES | NO | {"none", "nil"}
+        known = NO_EVENT | GRADES | NO | _NONE
         named = {key for key in keys[no] if key in known or shareable(key, column.count(keys == key))}
         spec = spec.but(no=sorted(named) if named == set(keys[no]) else ())
     asked = len(column.remarks.problems)
@@ -156,7 +167,8 @@ def read_yes_no(column: Reading) -> tuple[Array, Column]:
     column.note_each("read as no", no & (bool(spec.yes) | ~among(keys, NO)))
     gaps = no_result & ~yes & ~no & ~unsettled
     blank = gaps & column.matching(f"{spellings.BLANK}|{spellings.NONE}")
-    if blank.any() and yes.any() and not no.any() and len(column.remarks.problems) == asked:
-        no = _blanks_that_mean_no(column, blank, yes)
+    is_settled = len(column.remarks.problems) == asked
+    if blank.any() and yes.any() and is_settled and _blank_may_be_no(column, keys, blank, no):
+        no = no | _blanks_that_mean_no(column, blank, yes, no)
     column.note_missing(gaps & ~no)
     return np.where(yes, 1.0, np.where(no, 0.0, np.nan)), spec

@@ -249,3 +249,19 @@ def test_a_third_outcome_is_asked_however_common_and_however_the_event_was_named
 
 def test_the_only_other_value_is_no_event():
     assert totals(cohort_of(worded("Relapse", "Remission"), naming("Relapse"))) == (200, 40)
+
+
+@pytest.mark.parametrize("word", ["None", "-"])
+@pytest.mark.parametrize("plan", [USUAL, naming("Yes")])
+def test_none_beside_yes_and_no_in_an_outcome_is_asked(word, plan):
+    frame = worded("Yes", "No", word)
+    asked = question(cohort_of, frame, plan)
+    assert totals(cohort_of(frame, plan, {asked.key: "no"})) == (200, 40)
+    assert totals(cohort_of(frame, plan, {asked.key: "missing"})) == (120, 40)
+
+
+def test_blanks_beside_nothing_but_events_are_asked():
+    frame = worded("MI", "", "Stroke", "", "", "")
+    assert question(cohort_of, frame, naming("MI")).key == "died:blank"
+    assert totals(cohort_of(frame, naming("MI"), {"died:blank": "no"})) == (200, 40)
+    assert totals(cohort_of(frame.replace("Stroke", "Alive"), naming("MI"))) == (80, 40)
