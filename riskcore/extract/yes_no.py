@@ -3,7 +3,7 @@
 import numpy as np
 
 from riskcore.extract import spellings
-from riskcore.extract.cells import Array
+from riskcore.extract.cells import Array, Note
 from riskcore.extract.labels import among, choices, keys_of
 from riskcore.extract.reading import QUOTED, Reading, askable, digest, quotable, shareable
 from riskcore.extract.spellings import GRADES, NO, NO_EVENT, YES, label_key
@@ -77,19 +77,35 @@ def _settle(column: Reading, keys: Array, yes: Array, no: Array, unsettled: Arra
     return yes, no
 
 
+def _is_settled(spec: Column) -> bool:
+    """Whether an analysis may have filled the column in, so that its values are those of an earlier file."""
+    return bool(spec.no or spec.kind)
+
+
+def _with_lists_split(column: Reading) -> Column:
+    """`4,5` names two values, and `Died, in hospital` one: a cell holds it whole."""
+    if _is_settled(column.spec) or not column.spec.yes:
+        return column.spec
+    held = {text.casefold() for text in column.cells.texts.to_pylist()}
+    lists = ([value] if value.strip().casefold() in held else value.split(",") for value in column.spec.yes)
+    return column.spec.but(yes=[part.strip() for parts in lists for part in parts if part.strip()])
+
+
 def _stated(column: Reading, keys: Array, missing: Array) -> tuple[Array, Array, Array]:
     """Yes, no and unsettled, by the values that the Plan names."""
     spec = column.spec
     stated_no = among(keys, set(map(label_key, spec.no)))
     yes = among(keys, set(map(label_key, spec.yes))) | (among(keys, _same_meaning(spec.yes)) & ~stated_no)
     rest = ~yes & ~missing
-    if spec.no:
-        no = ~yes & among(keys, _same_meaning(spec.no))
-    elif yes.any():
-        no = _plainly_no(column, keys, yes, rest)
-    else:
-        column.refuse(f"No cell holds “{', '.join(spec.yes)}”{column.quote(rest)}. Name another value.")
-        return yes, rest, yes
+    absent = " or ".join(f"“{value}”" for value in spec.yes if _same_meaning((value,)).isdisjoint(keys))
+    if absent and not (spec.no or (_is_settled(spec) and yes.any())):
+        column.refuse(f"No cell holds {absent}{column.quote(rest)}. Name another value.")
+        return yes, ~yes, np.zeros(len(yes), bool)
+    if absent and not column.remarks.as_signed:
+        column.remarks.notes.append(
+            Note(column.name, f"No cell holds {absent}, which the plan counts as yes")
+        )
+    no = ~yes & among(keys, _same_meaning(spec.no)) if spec.no else _plainly_no(column, keys, yes, rest)
     return yes, no, rest & ~no
 
 
@@ -151,6 +167,7 @@ def read_yes_no(column: Reading) -> tuple[Array, Column]:
             f"It has {distinct:,} different values, and should hold yes or no. Choose another column."
         )
         return np.full(distinct, np.nan), spec
+    column.spec = spec = _with_lists_split(column)
     keys, no_result = keys_of(column.cells), column.matching(spellings.NO_RESULT)
     # `None`, `-` and `Declined` can be answers. Only what says that nothing is known cannot.
     missing = no_result if column.remarks.as_signed else column.matching(spellings.UNRECORDED)
@@ -167,8 +184,8 @@ def read_yes_no(column: Reading) -> tuple[Array, Column]:
     column.note_each("read as no", no & (bool(spec.yes) | ~among(keys, NO)))
     gaps = no_result & ~yes & ~no & ~unsettled
     blank = gaps & column.matching(f"{spellings.BLANK}|{spellings.NONE}")
-    is_settled = len(column.remarks.problems) == asked
-    if blank.any() and yes.any() and is_settled and _blank_may_be_no(column, keys, blank, no):
+    is_clear = len(column.remarks.problems) == asked
+    if blank.any() and yes.any() and is_clear and _blank_may_be_no(column, keys, blank, no):
         no = no | _blanks_that_mean_no(column, blank, yes, no)
     column.note_missing(gaps & ~no)
     return np.where(yes, 1.0, np.where(no, 0.0, np.nan)), spec

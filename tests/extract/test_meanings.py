@@ -265,3 +265,21 @@ def test_blanks_beside_nothing_but_events_are_asked():
     assert question(cohort_of, frame, naming("MI")).key == "died:blank"
     assert totals(cohort_of(frame, naming("MI"), {"died:blank": "no"})) == (200, 40)
     assert totals(cohort_of(frame.replace("Stroke", "Alive"), naming("MI"))) == (80, 40)
+
+
+def test_a_mistyped_event_is_refused_though_another_matches():
+    plan = USUAL.with_column("died", yes=["MI", "Strok"])
+    assert "No cell holds “Strok”" in str(refusal(cohort_of, worded("MI", "Stroke", "Well"), plan))
+
+
+@pytest.mark.parametrize("no", ["Well", ""])
+def test_a_later_file_may_lack_one_of_the_events(no):
+    plan = USUAL.but(answers={"died:blank": "no"}).with_column("died", yes=["MI", "Stroke"])
+    analysis, later = analyse(worded("MI", "Stroke", no, no), plan), worded("MI", no)
+    assert totals(cohort_of(later, analysis.plan)) == (200, 40)
+    assert totals(run_review(make_record(analysis), later).analysis) == (200, 40)
+
+
+def test_a_comma_parts_two_events_unless_a_cell_holds_it():
+    assert totals(cohort_of(worded("Died, in hospital", "Alive"), naming("Died, in hospital"))) == (200, 40)
+    assert totals(cohort_of(worded("1", "0", "2"), naming("1,0"))) == (200, 120)
