@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from riskcore.extract import spellings
 from riskcore.extract.cells import Array, matches
 from riskcore.extract.reading import Reading
+from riskcore.spec import limits
 
 _GAP = r"\s\x{a0}\x{202f}"
 _PARTS = (
@@ -38,10 +39,12 @@ def _parts(texts: pa.Array) -> list[pa.Array]:
 
 
 def share_numeric(texts: pa.Array, counts: Array) -> float:
-    """The share of rows that hold a number, bare or in one unit. `3a` and `2 Moderate` are labels."""
+    """The share of rows that hold a number, bare or in one unit. `3a` and `2 North` are labels."""
     _, digits, _, unit = _parts(texts)
-    units = pc.value_counts(unit.filter(matches(unit, "%|..+") & ~matches(unit, _ORDINAL))).to_pylist()
-    repeated = [found["values"] for found in units if found["counts"] > 1]
+    units = pc.value_counts(unit.filter(matches(unit, "%|..+") & ~matches(unit, _ORDINAL)))
+    words, uses = units.field("values"), units.field("counts").to_numpy()
+    # An unknown word is a unit only after more numbers than a category may have levels.
+    repeated = words.filter(uses > np.where(matches(words, spellings.UNIT), 1, limits.LEVELS)).to_pylist()
     numeric = matches(digits, ".+") & pc.is_in(unit, pa.array(["", *repeated])).to_numpy(zero_copy_only=False)
     return float(counts[numeric].sum() / counts.sum())
 

@@ -55,6 +55,10 @@ RULE = r"[-=_+─ ]{2,}"
 INFINITE = r"[-+]?(inf|infinity|∞)"
 SYSTOLIC = r"systol|sbp|sys.?bp|bp.?sys|\bsys\b"
 UNKNOWN_CODES = _words("-1|-9|-99|9|99|999")
+UNIT = (
+    r"%|°.*|.*/.*|[kmµμun]?g|[cdkm]?m|[dm]?l|m?mol|i?u|lbs?|bpm|mm ?hg|kpa|points?|pts?|m?s|secs?|mins?"
+    r"|h|hrs?|y|yo|yrs?|(second|minute|hour|day|week|month|year)s?( old)?"
+)
 # Units that a few cells may spell out without differing from the bare numbers around them.
 IMPLIED_UNITS = _words("%|bpm|mmhg|years")
 

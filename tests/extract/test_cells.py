@@ -217,7 +217,13 @@ def test_pressures_and_units_in_cells():
 
 
 @pytest.mark.parametrize(
-    "cells", [["1a", "1b", "2a", "2b"], ["1 Mild", "2 Moderate", "3 Severe"], ["18-44", "45-54", "55-64"]]
+    "cells",
+    [
+        ["1a", "1b", "2a", "2b"],
+        ["1 Mild", "2 Moderate", "3 Severe"],
+        ["18-44", "45-54", "55-64"],
+        ["1 North", "2 North", "3 North", "4 North"],
+    ],
 )
 def test_labels_that_start_with_a_digit_are_levels(cells):
     assert column(cells * 8) == cells * 8
