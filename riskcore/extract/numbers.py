@@ -23,6 +23,7 @@ _POINT = r"[-+]?(\d+\.?\d*|\.\d+|[1-9]\d{0,2}(,\d{3})+(\.\d*)?|[1-9]\d?(,\d\d)+,
 _COMMA = r"[-+]?(\d+|\d*,\d+|[1-9]\d{0,2}(\.\d{3})+(,\d+)?)(e[-+]?\d+)?"
 _THOUSANDS = r"-?[1-9]\d{0,2},\d{3}"
 _SPACED = r"[-+−]?[1-9]\d{0,2}(['’\s\x{a0}\x{202f}]\d{3})+([.,]\d+)?"
+_CAPPED = r"(?i)^([\d.,]+) ?(?:\+|(?:or|and) (?:more|over|older|above))$"
 _ORDINAL = r"(st|nd|rd|th)( .*)?"
 EPIC_STAND_IN = 9_999_999
 _STAND_INS = [88, 99] + [int(digit * length) for digit in "189" for length in range(3, 10)]
@@ -126,7 +127,10 @@ def parse(column: Reading) -> tuple[Array, Array]:
         return values, np.zeros(len(values), bool)
     missing, infinite = column.matching(spellings.NO_RESULT), column.matching(spellings.INFINITE)
     column.note_missing(missing)
-    bound, digits, over, unit = _parts(column.cells.texts)
+    texts = column.cells.texts
+    if not column.remarks.as_signed:
+        texts = pc.replace_substring_regex(texts, _CAPPED, r">\1")
+    bound, digits, over, unit = _parts(texts)
     below, above, paired = matches(bound, "[<≤]"), matches(bound, "[>≥]"), matches(over, ".+")
     values = _digits(column, digits, below | above)
     values = np.where(below & (values > 0), values / 2, values)

@@ -308,3 +308,8 @@ def test_a_predictor_that_nearly_is_the_outcome_is_asked():
 )
 def test_an_id_is_refused_as_a_predictor(name, cells):
     assert "like an id" in str(refusal(column, cells, name=name))
+
+
+@pytest.mark.parametrize("cap", ["90+", "90 +", "90 or older", ">90"])
+def test_a_capped_age_is_the_limit(cap):
+    assert column([*range(60, 90), cap, cap, cap]) == [*range(60, 90), 90, 90, 90]
