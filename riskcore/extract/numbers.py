@@ -28,6 +28,10 @@ _ORDINAL = r"(st|nd|rd|th)( .*)?"
 EPIC_STAND_IN = 9_999_999
 _STAND_INS = [88, 99] + [int(digit * length) for digit in "189" for length in range(3, 10)]
 _NEGATIVE_STAND_INS = [-1, -9, -99, -999, -9999]
+# Format 1 never asked about these, so its answers do not cover them.
+_LATER_STAND_INS = [99.9, 99.99, 777, 888.8, 997, 998, 999.9, 999.99, 7777, 9997, 9998, 9999.9, 9999.99]
+_LATER_NEGATIVE_STAND_INS = [-99.9, -99.99, -999.9, -999.99, -9999.9, -9999.99]
+STRAY_SHARE = 0.01
 OUTSIDE_TYPICAL = 0.05
 
 
@@ -155,6 +159,9 @@ def _is_spike(column: Reading, values: Array, code: int) -> bool:
 def _stand_ins(column: Reading, values: Array) -> Array:
     """Codes such as 999 and -1 that lie far from every real value, or stand out among them."""
     high, negative = np.isin(values, _STAND_INS), np.isin(values, _NEGATIVE_STAND_INS)
+    if not column.remarks.as_signed:
+        high |= np.isin(values, _LATER_STAND_INS)
+        negative |= np.isin(values, _LATER_NEGATIVE_STAND_INS)
     real = values[~high & ~negative & ~np.isnan(values)]
     suspect = values == EPIC_STAND_IN
     if not len(real):
@@ -173,7 +180,7 @@ def without_stand_ins(column: Reading, values: Array) -> Array:
     suspect = _stand_ins(column, values)
     if not suspect.any():
         return values
-    codes = [f"{code:.0f}" for code in np.unique(values[suspect])]
+    codes = [f"{code:.10g}" for code in np.unique(values[suspect])]
     options = {"missing": "Treat them as missing"}
     if EPIC_STAND_IN in values:
         text = "9999999 stands for a result that is not a number. "
@@ -186,6 +193,41 @@ def without_stand_ins(column: Reading, values: Array) -> Array:
         return values
     column.note("Stand-in codes, confirmed as missing", suspect)
     return np.where(suspect, np.nan, values)
+
+
+def _strays(column: Reading, values: Array) -> Array:
+    """A few values that empty space parts from a compact, positive quantity, such as an age of 650 or -45.
+
+    A skewed marker has no such space: its tail runs on past three times the median.
+    """
+    strays = np.zeros(len(values), bool)
+    if column.remarks.as_signed or (values > 0).sum() < 20:
+        return strays
+    median = np.nanmedian(values[column.cells.codes])
+    below, above = values < 0, values > 3 * median
+    body = values[(values >= 0) & (values <= 3 * median)]
+    if median <= 0 or column.count(below | above) > max(2, STRAY_SHARE * len(column.cells.codes)):
+        return strays
+    if column.spec.low is None and (values[below] < body.min() - median / 2).all():
+        strays |= below
+    if column.spec.high is None and column.spec.transform != "log" and (values[above] > 2 * body.max()).all():
+        strays |= above
+    return strays
+
+
+def _without_strays(column: Reading, values: Array) -> Array:
+    # Codes that were confirmed as real are not asked about twice.
+    strays = _strays(column, np.where(_stand_ins(column, values), np.nan, values))
+    if not strays.any():
+        return values
+    # A longer number may be an id in the wrong column.
+    shown = ", ".join(f"{value:g}" for value in np.unique(values[strays & (np.abs(values) < 10_000)])[:5])
+    text = f"Some values{f' ({shown})' if shown else ''} lie far from all the others. Are they mistakes?"
+    options = {"missing": "Treat them as missing", "keep": "They are real: keep them"}
+    if column.ask(column.covering("far", strays), text, options, strays) == "keep":
+        return values
+    column.note("Far from all other values, confirmed as missing", strays)
+    return np.where(strays, np.nan, values)
 
 
 def _unit_factor(column: Reading, values: Array) -> float:
@@ -230,6 +272,7 @@ def finite(column: Reading, values: Array) -> Array:
 def read_numbers(column: Reading) -> tuple[Array, float]:
     """The values in the plan's unit, and the factor that took them there."""
     values = without_stand_ins(column, finite(column, parse(column)[0]))
+    values = _without_strays(column, values)
     if (factor := _unit_factor(column, values)) != 1:
         values = np.round(values * factor, 12)
     low = column.spec.low if column.spec.low is not None else -np.inf

@@ -77,6 +77,8 @@ def test_one_outcome_only_is_refused(outcome, plan):
         ("risk", -1, {}),
         ("risk", 999, {"scale": "percent"}),
         ("lactate", -1, {}),
+        ("lactate", 999.9, {}),
+        ("lactate", -99.9, {}),
         ("lactate", 999, {"transform": "log"}),
     ],
 )
@@ -283,3 +285,11 @@ def test_a_later_file_may_lack_one_of_the_events(no):
 def test_a_comma_parts_two_events_unless_a_cell_holds_it():
     assert totals(cohort_of(worded("Died, in hospital", "Alive"), naming("Died, in hospital"))) == (200, 40)
     assert totals(cohort_of(worded("1", "0", "2"), naming("1,0"))) == (200, 120)
+
+
+def test_values_far_from_a_compact_quantity_are_asked_and_a_long_tail_is_not():
+    ages = [*range(20, 95)] * 3 + [650, -45]
+    assert "(-45, 650)" in question(column, ages).text
+    assert column(ages, "missing")[-3:] == [94, None, None]
+    assert column(ages, "keep") == ages
+    assert column([*ages[:-2], 180, 650])[-1] == 650
