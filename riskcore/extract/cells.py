@@ -39,12 +39,14 @@ def small(codes: Array, distinct: int) -> Array:
 class Cells:
     """One column: its distinct texts, and for each row the position of its text.
 
-    `is_category` marks a column that the file itself types as one.
+    `is_category` marks a column that the file itself types as one. `labels` are the file's own, for those
+    numbers in a measurement that may be codes.
     """
 
     texts: pa.Array
     codes: Array
     is_category: bool = False
+    labels: dict[float, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, texts: pa.Array, codes: Array) -> "Cells":

@@ -176,8 +176,21 @@ def _stand_ins(column: Reading, values: Array) -> Array:
     return suspect
 
 
+def _without_labelled_codes(column: Reading, values: Array) -> Array:
+    options = {"missing": "A code: treat it as missing", "keep": "A measurement: keep it"}
+    for code, label in column.cells.labels.items():
+        if not (coded := values == code).any():
+            continue
+        text = f"{column.count(coded):,} rows hold {code:.10g}, which the file labels “{label}”. What is it?"
+        if column.ask(f"value({code:.10g})", text, options, coded) != "keep":
+            column.note(f"{code:.10g}, labelled “{label}”, confirmed as missing", coded)
+            values = np.where(coded, np.nan, values)
+    return values
+
+
 def without_stand_ins(column: Reading, values: Array) -> Array:
-    suspect = _stand_ins(column, values)
+    values = _without_labelled_codes(column, values)
+    suspect = _stand_ins(column, values) & ~np.isin(values, list(column.cells.labels))
     if not suspect.any():
         return values
     codes = [f"{code:.10g}" for code in np.unique(values[suspect])]

@@ -21,6 +21,8 @@ _SIGNATURES = {
     "xport": rb"HEADER RECORD\*{7}LIB",
 }
 LONGEST_LABEL = 60
+LONGEST_SCALE = 10
+_NO_ANSWER = r"(?i)know|\b(not|dk|n/?a)\b|n.t\b|refus|declin|answer|respon|applic|miss|skip|sure"
 
 
 def statistical_format(content: bytes) -> str | None:
@@ -42,6 +44,20 @@ def _labelled(column: pd.Series, labels: dict[Any, str]) -> pd.Series:
     return column.map(texts).astype("category" if is_coded else object)
 
 
+def _possible_codes(column: pd.Series, labels: dict[Any, str]) -> dict[float, str]:
+    """The labelled numbers, other than those that anchor a short scale, as `Worst` does at 10."""
+    if column.dtype.kind not in "iuf":
+        return {}
+    plain = column[~column.isin(list(labels))]
+    low, high = max(plain.min() - 1, 0), min(plain.max() + 1, LONGEST_SCALE)
+    return {
+        float(code): label
+        for code, label in labels.items()
+        if not isinstance(code, str)
+        and (not (code == 0 or low <= code <= high) or re.search(_NO_ANSWER, label))
+    }
+
+
 def read_statistical(content: bytes, form: str) -> Sheet:
     import pyreadstat  # most runs never need it
 
@@ -57,7 +73,9 @@ def read_statistical(content: bytes, form: str) -> Sheet:
     for name, stored in about.readstat_variable_types.items():
         if stored == "float" and frame[name].dtype == float:
             frame[name] = frame[name].astype("float32")
+    codes = {}
     for name, labels in about.variable_value_labels.items():
+        codes[name] = _possible_codes(frame[name], labels)
         frame[name] = _labelled(frame[name], labels)
     uses = Counter(about.column_labels)
     titles = {
@@ -65,4 +83,6 @@ def read_statistical(content: bytes, form: str) -> Sheet:
         for name, title in about.column_names_to_labels.items()
         if title and uses[title] == 1 and len(title) <= LONGEST_LABEL
     }
-    return replace(sheet_from_frame(frame), titles=titles)
+    sheet = sheet_from_frame(frame)
+    columns = {name: replace(cells, labels=codes.get(name, {})) for name, cells in sheet.columns.items()}
+    return replace(sheet, columns=columns, titles=titles)

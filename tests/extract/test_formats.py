@@ -254,3 +254,16 @@ def test_real_rows_pasted_into_the_example_are_not_called_synthetic_or_mixed_wit
     asked = question(cohort_of, content)
     assert "70 of 100 rows" in asked.text
     assert cohort_of(content, answers={asked.key: "skip"}).ledger.rows_read == 30
+
+
+@pytest.mark.parametrize("form", ["dta", "sav"])
+@pytest.mark.parametrize(("code", "label"), [(98, "Don't know"), (-8, "Not asked"), (8, "Can't say")])
+def test_a_labelled_code_in_a_measurement_is_asked(form, code, label, tmp_path):
+    coded = WARD.assign(cigs=np.resize([*range(8), code, code], 200))
+    write = getattr(pyreadstat, f"write_{form}")
+    write(coded, tmp_path / "ward", variable_value_labels={"cigs": {code: label}})
+    content, plan = (tmp_path / "ward").read_bytes(), Plan(outcome="died", predictors=["cigs"])
+    asked = question(cohort_of, content, plan)
+    assert f"40 rows hold {code}, which the file labels “{label}”" in asked.text
+    assert cohort_of(content, plan, {asked.key: "missing"}).cohort["cigs"].mean() == 3.5
+    assert cohort_of(content, plan, {asked.key: "keep"}).cohort["cigs"].sum() == coded.cigs.sum()
