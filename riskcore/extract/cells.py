@@ -90,6 +90,8 @@ class Sheet:
     second_names: the row under the header, which a plan may name columns by. It is never shown.
     titles: the file's own label for a header.
     maybe_totals: the rows that could be totals or patients.
+    once_totals: the patients' rows that format 1 skipped as totals.
+    merged: by header, the rows that have their value from a merged cell above, which format 1 left blank.
     unread, forgotten: headers whose cells were never read, and those dropped as identifiers or free text.
     dropped: a fingerprint of each row's forgotten cells.
     """
@@ -104,6 +106,8 @@ class Sheet:
     second_names: dict[str, str] = field(default_factory=dict)
     titles: dict[str, str] = field(default_factory=dict)
     maybe_totals: tuple[int, ...] = ()
+    once_totals: tuple[int, ...] = ()
+    merged: dict[str, Array] = field(default_factory=dict)
     unread: tuple[str, ...] = ()
     forgotten: tuple[str, ...] = ()
     dropped: Array | None = None

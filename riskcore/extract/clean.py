@@ -14,6 +14,7 @@ from riskcore.extract.dates import in_words
 from riskcore.extract.follow_up import too_recent
 from riskcore.extract.locate import choose_sheet, locate
 from riskcore.extract.reading import Remarks
+from riskcore.extract.table import as_format_1_read
 from riskcore.spec.model import Model
 from riskcore.spec.plan import Plan
 from riskcore.spec.problems import InputError
@@ -106,8 +107,10 @@ def clean(extract: Extract, plan: Plan, model: Model | None = None, *, as_signed
     sheet = extract.sheets[choose_sheet(extract, plan, remarks)]
     if model is None:
         check_keys(plan, sheet)
-    sheet = patient_rows(sheet, remarks)
     headers = locate(sheet, plan, remarks)
+    if as_signed:
+        sheet = as_format_1_read(sheet, set(headers.values()))
+    sheet = patient_rows(sheet, remarks)
     rows, digests, plan = convert(sheet, headers, plan, remarks, model)
     remarks.stop_at_problems()
     plan = _without_absent(plan, headers, remarks)

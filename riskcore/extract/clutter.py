@@ -57,10 +57,15 @@ def _totals(grid: list[Cells], labels: Cells, rows: Array, others: Array) -> tup
     return rows[total], rows[suspect & ~total]
 
 
+def _totals_in_format_1(labels: Cells, rows: Array) -> Array:
+    is_rare = labels.counts[labels.codes[rows]] <= max(3, len(labels.codes) // 100)
+    return rows[is_rare & matches(labels.at(rows), rf"{spellings.BARE_TOTAL}|(\D+ |sub-?)?totals? \D*")]
+
+
 def find_clutter(
     names: list[str], grid: list[Cells], filled: Array, body: Array
-) -> tuple[dict[str, Array], Array]:
-    """Positions of the rows that are not patients, by kind, and of those that may be totals.
+) -> tuple[dict[str, Array], Array, Array]:
+    """Positions of the rows that are not patients, by kind; that may be totals; and that format 1 called so.
 
     `filled` counts each row's filled cells, and `body` marks the rows below the header.
     """
@@ -111,4 +116,5 @@ def find_clutter(
     clutter = {"Empty rows": np.flatnonzero(filled == 0)} | {
         kind: joined(rows) for kind, rows in found.items()
     }
-    return clutter, joined([doubtful for _, doubtful in verdicts])
+    once_totals = joined([_totals_in_format_1(column, rows) for column, rows in labelled])
+    return clutter, joined([doubtful for _, doubtful in verdicts]), once_totals

@@ -30,7 +30,9 @@ def ods_merges(content: bytes) -> dict[str, list[Merge]]:
     return found
 
 
-def fill_down(values: np.ndarray, merges: list[Merge]) -> None:
+def fill_down(values: np.ndarray, merges: list[Merge]) -> dict[int, list[int]]:
+    """Returns, for each column's position, the numbers of the rows that were filled."""
+    filled: dict[int, list[int]] = {}
     for (top, column), (bottom, _) in merges:
         if column >= values.shape[1]:
             continue
@@ -38,3 +40,5 @@ def fill_down(values: np.ndarray, merges: list[Merge]) -> None:
             if values[row, column] != "":  # some writers overstate a merge
                 break
             values[row, column] = values[top, column]
+            filled.setdefault(column, []).append(row + 1)
+    return filled

@@ -1,6 +1,9 @@
 """From a grid of cells to a Sheet: its named columns, and its patient rows."""
 
+from dataclasses import replace
+
 import numpy as np
+import pyarrow as pa
 from openpyxl.utils import get_column_letter
 
 from riskcore.extract.cells import Array, Cells, Note, Sheet, matches
@@ -50,7 +53,9 @@ def _unnamed(names: list[str], grid: list[Cells], header: int, rows: Array, deli
     return notes
 
 
-def sheet_from(grid: list[Cells], rows: Array, *, delimiter: str = "") -> Sheet:
+def sheet_from(
+    grid: list[Cells], rows: Array, *, delimiter: str = "", merged: dict[int, list[int]] | None = None
+) -> Sheet:
     top = np.arange(min(HEAD_ROWS, len(rows)))
     head = [list(row) for row in zip(*(cells.at(top).to_pylist() for cells in grid), strict=True)]
     header = find_header(head)
@@ -70,7 +75,7 @@ def sheet_from(grid: list[Cells], rows: Array, *, delimiter: str = "") -> Sheet:
     for gap in np.flatnonzero(np.diff(occupied[-4:]) > FAR_ROWS):
         raise stray_cell(f"in row {rows[occupied[-4:][gap + 1]]}")
     keep = np.arange(len(rows)) > header
-    clutter, maybe_totals = find_clutter(list(filter(None, names)), named, filled, keep)
+    clutter, maybe_totals, once_totals = find_clutter(list(filter(None, names)), named, filled, keep)
     for kind, positions in clutter.items():
         if skipped := int(keep[positions].sum()):
             notes.append(Note("", f"{kind}, skipped", skipped))
@@ -100,4 +105,28 @@ def sheet_from(grid: list[Cells], rows: Array, *, delimiter: str = "") -> Sheet:
         twins=twins,
         second_names=second_names,
         maybe_totals=tuple(sorted(rows[maybe_totals[keep[maybe_totals]]].tolist())),
+        once_totals=tuple(rows[once_totals[keep[once_totals]]].tolist()),
+        merged={headers[position]: np.array(filled) for position, filled in (merged or {}).items()},
     )
+
+
+def as_format_1_read(sheet: Sheet, used: set[str]) -> Sheet:
+    """The sheet with the misreadings that a format 1 record was signed on, and a warning of each.
+
+    `used` holds the plan's headers.
+    """
+    columns, warnings = dict(sheet.columns), []
+    for header in sorted(used & set(sheet.merged)):
+        if (blank := np.isin(sheet.rows, sheet.merged[header])).any():
+            cells = columns[header]
+            coded = pa.concat_arrays([cells.texts, pa.array([""], cells.texts.type)]).dictionary_encode()
+            codes = coded.indices.to_numpy()[np.where(blank, -1, cells.codes.astype(int))]
+            columns[header] = Cells.of(coded.dictionary, codes)
+            warnings.append(f"merged cells in “{header}” were read as blank below their first row")
+    sheet = replace(sheet, columns=columns)
+    if (skipped := np.isin(sheet.rows, sheet.once_totals)).any():
+        sheet = sheet.without_rows(skipped, "Rows labelled like a total, skipped as they were at signing")
+        warnings.append("rows whose first cell reads like a total were skipped, though they may be patients")
+    remedy = "Analyse the file afresh, and make a new record"
+    notes = [Note("", f"when this record was signed, {text}. {remedy}", is_warning=True) for text in warnings]
+    return replace(sheet, notes=[*sheet.notes, *notes])

@@ -40,8 +40,10 @@ def _cells(values: np.ndarray) -> Cells:
     return Cells.of(merged.dictionary, merged.indices.to_numpy()[codes])
 
 
-def _values(book: CalamineWorkbook, name: str, survey: Survey, merges: list[Merge]) -> np.ndarray:
-    """A sheet's cells from A1, as the spreadsheet shows them."""
+def _values(
+    book: CalamineWorkbook, name: str, survey: Survey, merges: list[Merge]
+) -> tuple[np.ndarray, dict[int, list[int]]]:
+    """A sheet's cells from A1, as the spreadsheet shows them, and those that a merge filled."""
     if name in survey.unsafe:
         raise survey.unsafe[name]
     try:
@@ -52,15 +54,14 @@ def _values(book: CalamineWorkbook, name: str, survey: Survey, merges: list[Merg
             raise stray_cell("which Ctrl+End will find") from None
         raise
     if source.end is None:
-        return np.empty((0, 0), object)
+        return np.empty((0, 0), object), {}
     if source.width > limits.COLUMNS and source.height > 1:
         first = source.to_python(nrows=100)
         if max(sum(cell != "" for cell in row) for row in first) <= limits.COLUMNS:
             raise stray_cell(f"in column {source.end[1] + 1:,}")
     limits.check_table(source.height - 1, source.width)
     values = np.array(source.to_python(skip_empty_area=False, preserve_errors=True), object)
-    fill_down(values, (source.merged_cell_ranges or []) if survey.may_have_merges else merges)
-    return values
+    return values, fill_down(values, (source.merged_cell_ranges or []) if survey.may_have_merges else merges)
 
 
 def _first_column(values: np.ndarray) -> list[str]:
@@ -99,12 +100,13 @@ def read_workbook(content: bytes) -> tuple[dict[str, Sheet], list[str], dict[str
     for tab in tabs:
         name, hidden, values = tab.name, tab.visible != SheetVisibleEnum.Visible, None
         try:
-            values = _values(book, name, survey, merges.get(name, []))
+            values, merged = _values(book, name, survey, merges.get(name, []))
             lines = _first_column(values)
             if lines and header_key(lines[0]) == "analysisplan":
                 agreed_plan = lines[1:]
             elif values.size:
-                sheet = sheet_from([_cells(column) for column in values.T], np.arange(1, len(values) + 1))
+                grid = [_cells(column) for column in values.T]
+                sheet = sheet_from(grid, np.arange(1, len(values) + 1), merged=merged)
                 named = [Note("", f"Read from the sheet “{name}”")] if len(tabs) > 1 else []
                 sheets[name] = replace(sheet, hidden=hidden, notes=[*named, *sheet.notes])
         except InputError as error:

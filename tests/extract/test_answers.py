@@ -3,7 +3,9 @@
 import pytest
 
 from riskcore import Plan, Record, analyse, make_record, reproduce, run_review
-from tests.extract.files import USUAL, as_csv, cohort_of, question, refusal, rows_of, totals, ward
+from riskcore.extract.cohort import patients
+from tests.extract.files import USUAL, as_csv, cohort_of, question, refusal, rows_of, totals, ward, workbook
+from tests.extract.files import saved as saved_file
 
 WARD = ward(1000)
 
@@ -69,3 +71,32 @@ def test_a_record_whose_file_now_gives_other_rows_is_refused():
     record = in_format_1(analyse(content, USUAL))
     fewer = record.but(promised=make_record(analyse(WARD[6:], USUAL)).promised)
     assert "of 994 rows, came from a misreading" in str(refusal(reproduce, fewer, content))
+
+
+def signed_on(content, misread, plan):
+    """A format 1 record of a file, with the figures of what that file was taken for."""
+    record = make_record(analyse(misread, plan))
+    return record.but(version=1, sha256=analyse(content, plan).extract.sha256)
+
+
+def warnings(analysis):
+    return " ".join(note.text for note in analysis.ledger.notes if note.is_warning)
+
+
+def test_a_format_1_record_that_skipped_patients_as_totals_is_restored_with_a_warning():
+    frame = WARD.assign(record=["Total gastrectomy", "Subtotal colectomy", *["Hernia repair"] * 998])
+    content = as_csv(rows_of(frame))
+    restored = reproduce(signed_on(content, frame[2:], USUAL), content)
+    assert totals(restored) == (998, 199)
+    assert "reads like a total were skipped" in warnings(restored)
+
+
+def test_a_format_1_record_that_left_merged_ids_blank_is_restored_with_a_warning():
+    frame = WARD[:200].assign(record=WARD.record.where(WARD.index % 2 == 0, ""))
+    book = workbook(Data=rows_of(frame))
+    for row in range(2, 202, 2):
+        book["Data"].merge_cells(f"A{row}:A{row + 1}")
+    content = saved_file(book.save)
+    restored = reproduce(signed_on(content, frame, USUAL.but(id="record")), content)
+    assert len(set(patients(restored.cohort))) == 200
+    assert "merged cells in “record” were read as blank" in warnings(restored)
