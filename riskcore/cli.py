@@ -101,7 +101,8 @@ def plan_options(command: Callable[..., None]) -> Callable[..., None]:
             "--plan", "plan_file", type=FILE, help="A saved plan. The default is the chest-pain plan."
         ),
         click.option("--outcome", help="The outcome column, to build a plan from these options."),
-        click.option("--event", callback=_listed, help="The outcome's value, or values, for an event."),
+        click.option("--event", multiple=True, help="The outcome's values for an event: A,B or repeated."),
+        click.option("--categories", callback=_listed, help="Columns whose numbers are codes: A,B,..."),
         click.option("--predictors", callback=_listed, help="Columns to fit: A,B,..."),
         click.option("--risk", callback=_listed, help="Existing scores to evaluate: A,B,..."),
         click.option(
@@ -161,8 +162,15 @@ def _plan(given: dict[str, Any]) -> Plan:
         raise InputError("--predictors and --risk need --outcome, the column that holds the outcome.")
     else:
         plan = Plan.checked(given["plan_file"].read_bytes()) if given["plan_file"] else CHEST_PAIN
+    if given["event"]:  # what an earlier analysis settled was for other values
+        plan = plan.with_column(plan.outcome, yes=given["event"], no=[], kind=None)
+    if given["extracted_on"] and given["follow_up"] is None and not plan.follow_up_days:
+        raise InputError("--extracted-on needs --follow-up, the days that an outcome takes to be known.")
+    for name in given["categories"]:
+        if name not in (*plan.predictors, *plan.subgroups, *given["subgroups"]):
+            raise InputError(f"--categories names “{name}”. Add it to --predictors or --subgroups.")
     stated = [
-        ([plan.outcome], "yes", given["event"]),
+        (given["categories"], "kind", "category"),
         (plan.predictors, "missing", given["missing"]),
         (plan.scores, "scale", given["scale"]),
     ]

@@ -167,3 +167,15 @@ def test_a_new_plan_judges_every_row_and_tables_bring_the_findings(cli, other):
     assert (
         cli("evaluate", *other, "--event", "Died", "--test-share", 0.5, "--json")["evaluation"]["n"] == 2000
     )
+
+
+def test_an_event_with_a_comma_codes_as_categories_and_a_date_with_no_follow_up(cli, other):
+    table = pd.read_csv(other[0]).replace("Died", "Died, in hospital")
+    table.to_csv(other[0], index=False)
+    given = ["evaluate", *other[:-1], "age,site", "--event", "Died, in hospital"]
+    found = cli(*given, "--categories", "site", "--json", "--tables")
+    assert len(found["tables"]["odds_ratios"]) > len(
+        cli(*given, "--json", "--tables")["tables"]["odds_ratios"]
+    )
+    assert "Add it to --predictors" in cli(*given, "--categories", "sight", status=2).stderr
+    assert "needs --follow-up" in cli(*given, "--extracted-on", "2026-01-05", status=2).stderr

@@ -67,7 +67,8 @@ def _convert(column: Reading, plan: Plan, from_record: bool) -> tuple[Converted,
     if spec.condition_factor is None and (factor != 1 or is_selecting) and not from_record:
         spec = spec.but(condition_factor=factor)
     if name in plan.predictors and not column.spec.kind and (codes := labels.may_be_codes(column.cells)):
-        text = f"{codes} whole numbers, read as a measurement. If they are codes, make it a category"
+        text = f"{codes} whole numbers, read as a measurement. "
+        text += "If they are codes, make it a category, in the form or with --categories"
         column.note(text, ~np.isnan(values))
     if _looks_like_id(column, values):
         column.refuse("It looks like an id or a row number, which says nothing about risk. Leave it out.")

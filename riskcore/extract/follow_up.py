@@ -44,6 +44,10 @@ def too_recent(rows: pd.DataFrame, kept: Array, plan: Plan, remarks: Remarks) ->
     """The ledger's reason and the rows, if any are left out. Whatever is assumed is noted."""
     days = plan.follow_up_days
     if not days:
+        # A review that was given no date puts the record's last one in both fields.
+        if plan.extracted_on not in (None, plan.after):
+            text = "the plan has no days of follow-up, so the date of the extract leaves no row out"
+            remarks.notes.append(Note("", text, is_warning=True))
         return []
     if plan.date is None or rows[plan.date].isna().all():
         remarks.notes.append(Note("", f"No dates, so {days} days of follow-up are assumed for every row"))

@@ -314,4 +314,5 @@ class Plan(Data):
                 "condition_factor": spec.condition_factor,
             }
             plan = plan.with_column(name, **kept) if any(kept.values()) else plan
+            plan = plan.with_column(name, yes=spec.yes, kind=spec.kind) if spec.yes else plan
         return plan

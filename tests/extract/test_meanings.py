@@ -278,7 +278,7 @@ def test_a_mistyped_event_is_refused_though_another_matches():
 def test_a_later_file_may_lack_one_of_the_events(no):
     plan = USUAL.but(answers={"died:blank": "no"}).with_column("died", yes=["MI", "Stroke"])
     analysis, later = analyse(worded("MI", "Stroke", no, no), plan), worded("MI", no)
-    assert totals(cohort_of(later, analysis.plan)) == (200, 40)
+    assert totals(cohort_of(later, plan.settled_as(analysis.plan))) == (200, 40)
     assert totals(run_review(make_record(analysis), later).analysis) == (200, 40)
 
 
@@ -293,3 +293,9 @@ def test_values_far_from_a_compact_quantity_are_asked_and_a_long_tail_is_not():
     assert column(ages, "missing")[-3:] == [94, None, None]
     assert column(ages, "keep") == ages
     assert column([*ages[:-2], 180, 650])[-1] == 650
+
+
+def test_a_date_of_the_extract_with_no_days_of_follow_up_is_pointed_out():
+    plan = USUAL.but(date="arrived", extracted_on="2026-01-05")
+    found = notes(cohort_of(WARD.assign(arrived="2026-01-04"), plan))
+    assert any("no days of follow-up" in text for text in found)
