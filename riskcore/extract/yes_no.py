@@ -72,7 +72,7 @@ def _settle(column: Reading, keys: Array, yes: Array, no: Array, unsettled: Arra
         no |= spelled & (answer == "no")
         unsettled &= ~spelled
         column.note_each("confirmed as missing", spelled & (answer == "missing"))
-    other = {"no": "Count them as no"} if column.spec.yes else {}
+    other = {"no": "Count them as no"} if is_worded else {}
     no |= unsettled & (column.unreadable(unsettled, "yes or no", other) == "no")
     return yes, no
 

@@ -299,3 +299,7 @@ def test_a_date_of_the_extract_with_no_days_of_follow_up_is_pointed_out():
     plan = USUAL.but(date="arrived", extracted_on="2026-01-05")
     found = notes(cohort_of(WARD.assign(arrived="2026-01-04"), plan))
     assert any("no days of follow-up" in text for text in found)
+
+
+def test_a_single_none_in_an_outcome_can_be_counted_as_no():
+    assert column(["Yes", "No", "None"], "no", role="outcome") == [1, 0, 0]
