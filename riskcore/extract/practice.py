@@ -7,7 +7,7 @@ import numpy as np
 from riskcore.extract import spellings
 from riskcore.extract.cells import Array
 from riskcore.extract.labels import among, choices, keys_of
-from riskcore.extract.reading import Reading
+from riskcore.extract.reading import Reading, shareable
 from riskcore.extract.spellings import NO, YES, label_key
 from riskcore.extract.yes_no import answered_events, read_yes_no
 from riskcore.spec.plan import Column
@@ -18,11 +18,12 @@ OBSERVE_WORDS = {"observe", "observed", "observation", "obs"}
 ADMIT_WORDS = {"admit", "admitted", "admission", "inpatient"}
 
 
-def _asked_which_is_observed(column: Reading, values: set[str]) -> set[str]:
+def _asked_which_is_observed(column: Reading, keys: Array, values: set[str]) -> set[str]:
     """Only of three values, and not where the plan has already sorted them into yes and no."""
     key, options = f"observed({'/'.join(sorted(values)).replace('=', '')})", choices(column.cells)
     is_sorted = column.spec.yes or answered_events(column.name, column.remarks.answers)
-    if len(values - spellings.UNKNOWN_CODES) != 3 or not values <= set(options):
+    can_be_named = all(value in options and shareable(value, column.count(keys == value)) for value in values)
+    if len(values - spellings.UNKNOWN_CODES) != 3 or not can_be_named:
         return set()
     if is_sorted and f"{column.name}:{key}" not in column.remarks.answers:
         return set()
@@ -45,7 +46,7 @@ def read_practice(column: Reading) -> tuple[Array, Column]:
         column.note_missing(~np.any(meanings, axis=0))
         observed = sorted(stated | values & OBSERVE_WORDS)
         return np.select(meanings, [0, OBSERVED, 1], np.nan), column.spec.but(observed=observed)
-    is_observed = among(keys, observed_values := stated or _asked_which_is_observed(column, values))
+    is_observed = among(keys, observed_values := stated or _asked_which_is_observed(column, keys, values))
     if not is_observed.any():
         return read_yes_no(column)
     column.note_each("read as observed", is_observed)
