@@ -20,6 +20,9 @@ with widgets.working():
     decision = decide(analysis, screen.meeting, screen.b)
     live_panel(screen, decision)
 widgets.problem(*source.file_warnings(screen.source))
+shown = {label.name for label in decision.sweep.counts}
+absent = [plan.label(name) for name in plan.rival_scores if name not in shown]
+widgets.note(f"Left out, because it has no value on these rows: {', '.join(absent)}." if absent else "")
 
 rivals = [label for label in decision.against if label.role is Role.RIVAL]
 if rivals and (box := widgets.detail("Against each rival, on the same patients")).open:

@@ -13,6 +13,7 @@ from riskcore.present import review
 from riskcore.present.html import part
 from riskcore.present.panel import at_ratio
 from riskcore.present.papers.shared import the_rule
+from riskcore.present.source import file_warnings, which_sites
 from riskcore.study.findings.decision import decide
 from riskcore.study.findings.record import changed_since
 
@@ -54,13 +55,15 @@ with widgets.working():
         changed_since(saved, analysis, meeting) if saved else [],
     )
 acted = f"observed or {words.acted}" if decision.zones else words.acted
+where = f", for {which_sites(screen.source)}" if analysis.plan.site else ""
 widgets.answer(
-    f"To be recorded{', for all sites' if analysis.plan.site else ''}: {the_rule(decision, analysis.plan)} "
+    f"To be recorded{where}: {the_rule(decision, analysis.plan)} "
     f"(ratio {meeting.ratio:.4g}), with {said['a.admitted']} {acted} and {said['a.missed']} "
     f"{said['a.missed.note']} events missed."
 )
 # These lines come and go inside one box, so that the form beneath is never rebuilt under the typist's hands.
 with st.container():
+    widgets.problem(*file_warnings(screen.source))
     if desk.loaded_record:
         widgets.problem(review.awaits_its_file(desk.loaded_record))
     if saved and changed:

@@ -111,17 +111,8 @@ def compare_by(desk: Desk, plan: Plan, progress: Progress = quiet) -> Desk:
     own = desk.own
     switched = {plan.primary_score} ^ {own.analysis.plan.primary_score}
     may_lose_rows = switched & {*plan.rival_scores, *own.plan.rival_scores}
-    try:
-        analysis = analyse(
-            own.analysis.extract,
-            plan,
-            known=None if may_lose_rows else own.analysis.models,
-            progress=progress,
-        )
-    except InputError as error:
-        if not any(problem.options for problem in error.problems):
-            raise
-        return replace(desk, pending=Pending(own.analysis.extract, plan, error.problems))
+    known = None if may_lose_rows else own.analysis.models
+    analysis = analyse(own.analysis.extract, plan, known=known, progress=progress)
     if analysis.model.is_rule and own.papers.meeting.admit_ratio:
         raise InputError("A fixed rule has no thresholds. Remove the zone to observe first.")
     return replace(

@@ -15,7 +15,7 @@ from pages.shared.tab import Tab
 from riskcore import Analysis, InputError, Meeting
 from riskcore.core.counts import threshold_at
 from riskcore.present.html import part
-from riskcore.present.source import status, subject
+from riskcore.present.source import status, subject, which_sites
 from riskcore.study.sites import at_site, meeting_at, site_names
 from riskcore.study.source import Source, source_of
 from riskcore.study.strategies import Strategy, b_if_any, model_a
@@ -150,8 +150,8 @@ def header(*, controls: bool = True, has_slider: bool = False) -> Screen:
     names = site_names(desk.shown.analysis)
     screen = Screen(desk, desk.view.site if controls and desk.view.site in names else None)
     details = [status(screen.source)]
-    if names and not controls:
-        details.append("all sites")
+    if names and (screen.site or screen.source.sites_left_out or not controls):
+        details.append(screen.site or which_sites(screen.source))
     if controls and not has_slider:
         details += [f"ratio {screen.ratio:.4g}", *(["B is simulated"] if screen.b else [])]
     if controls and desk.pending:

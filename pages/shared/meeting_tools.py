@@ -108,7 +108,7 @@ def options(screen: Screen, decision: Decision) -> None:
         st.form_submit_button(f"Pin ratio {ratio:.4g}", on_click=partial(session.act, _pin), disabled=full)
     widgets.note(f"There is room for {MOST_OPTIONS} options. Unpin one to pin another." if full else "")
     scale, words = Scale.named(screen.desk.view.scale, decision.per_week), screen.analysis.plan.wording
-    widgets.table(words_for.options(policy.options(screen.a, pinned), words, decision.beds, scale))
+    widgets.table(words_for.options(policy.options(screen.a, pinned), words, decision, scale))
     with st.container(horizontal=True):
         for option in pinned:
             unpin = partial(_change, options=[other for other in pinned if other != option])

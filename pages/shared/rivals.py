@@ -8,6 +8,7 @@ from pages.shared import actions, session, widgets
 from pages.shared.conditions import condition_form
 from pages.shared.desk import Sitting
 from pages.shared.mapping_columns import SCALES
+from pages.shared.questions import ask
 from riskcore import Condition, InputError, Plan
 from riskcore.extract.cohort import levels
 from riskcore.extract.labels import choices, infer_kind
@@ -19,11 +20,24 @@ from riskcore.study.strategies import strategy_of
 MOST = 6
 
 
-def _use(plan: Plan) -> None:
+def _use(plan: Plan, about: str = "") -> None:
+    """What stands in the way is kept for the popover to show, with the answers given so far."""
     try:
         session.act(actions.compare_by, plan)
+        st.session_state.pop("rival-problems", None)
     except InputError as error:
-        st.session_state.refused = str(error)
+        st.session_state["rival-problems"] = about, error.problems, plan.answers
+
+
+def _settle(plan: Plan, about: str) -> bool:
+    """Show the problems of this column, if it has any, and try again once they are answered."""
+    column, problems, answers = st.session_state.get("rival-problems", (None, [], {}))
+    if column != about:
+        return False
+    if more := ask(problems):
+        _use(plan.but(answers=plan.answers | answers | more), about)
+        st.rerun()
+    return any(problem.options for problem in problems)
 
 
 def _columns(own: Sitting) -> dict[str, tuple[str | None, list[str]]]:
@@ -62,7 +76,8 @@ def _add(own: Sitting) -> None:
         if kind == "number" and added.is_score(name) and not own.analysis.plan.column(name).scale:
             scale = st.selectbox("Its scale", SCALES, format_func=SCALES.__getitem__)
             added = added.with_column(name, scale=scale or None)
-        st.button("Add the score", on_click=partial(_use, added))
+        if not _settle(added, name):
+            st.button("Add the score", on_click=partial(_use, added, name))
     else:
         condition_form(name, kind, values, "Add the rule", partial(_add_rule, plan))
 
@@ -86,6 +101,7 @@ def compare_with(own: Sitting) -> None:
         if name != plan.primary_score:
             label = widgets.plain(f"Remove: {titles[name]}")
             st.button(label, f"rival-{name}", type="tertiary", on_click=partial(_use, _without(plan, name)))
+    _settle(plan, "")
     if len(titles) > 1:
         scores = list(titles)
         widgets.desk_widget(

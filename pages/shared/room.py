@@ -23,6 +23,8 @@ def _views(answers: list[str]) -> list[float]:
     for member, answer in enumerate(answers, 1):
         try:
             views += [typed.ratio(answer)] if answer.strip() else []
+            if views and views[-1] < 1:
+                raise InputError("A ratio under 1 means a threshold over 50%. For a risk, add a % sign.")
         except InputError as error:
             raise InputError(f"Member {member}: {error}") from None
     return views

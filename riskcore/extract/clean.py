@@ -81,9 +81,8 @@ def _outside_the_plan(rows: pd.DataFrame, plan: Plan) -> Iterator[Exclusion]:
 
 def _incomplete(rows: pd.DataFrame, plan: Plan) -> Iterator[Exclusion]:
     yield "Outcome not recorded", rows[plan.outcome].isna()
-    needed = [*plan.scores, *(name for name in plan.rival_scores if name == plan.primary_score)]
-    for name in [*plan.predictors, *needed]:
-        if name in needed or plan.column(name).missing == "exclude":
+    for name in [*plan.predictors, *plan.scores]:
+        if name in plan.scores or plan.column(name).missing == "exclude":
             yield f"{plan.label(name)} missing or impossible", rows[name].isna()
 
 
@@ -138,6 +137,12 @@ def clean(extract: Extract, plan: Plan, model: Model | None = None, *, as_signed
     recent = leave_out(too_recent(rows, keep, plan, remarks))
     remarks.stop_at_problems()
     leave_out(_incomplete(rows, plan))
+    without_score = 0
+    if (score := plan.primary_score) and score in plan.rival_scores:
+        without_score = leave_out([(f"{plan.label(score)} missing or impossible", rows[score].isna())])
+    if without_score:
+        text = "rows that lack the score are left out; weekly figures and beds take them to be like the rest"
+        remarks.notes.append(Note(score or "", text, without_score, is_warning=True))
     if not keep.any():
         reasons = "; ".join(f"{step.reason}: {step.rows:,}" for step in steps)
         remedy = "Give the date of the extract, if it is later" if recent else "Check the file and the plan"
@@ -156,4 +161,4 @@ def clean(extract: Extract, plan: Plan, model: Model | None = None, *, as_signed
         cohort_index(np.cumsum(is_new_patient, dtype=np.int32) - 1, kept),
         copy=False,
     )
-    return Cleaned(cohort, plan, Ledger(len(keep), int(event.sum()), steps, notes, recent))
+    return Cleaned(cohort, plan, Ledger(len(keep), int(event.sum()), steps, notes, recent, without_score))

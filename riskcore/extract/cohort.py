@@ -37,6 +37,7 @@ class Ledger:
     steps: list[Step]
     notes: list[Note]
     too_recent: int = 0  # the rows of the step that allows for follow-up
+    without_score: int = 0  # those that lack the rival score which is now the one judged
 
 
 def cohort_index(patient: Array, position: Array) -> pd.MultiIndex:

@@ -73,8 +73,8 @@ def curve_chart(
     x, own = along_slider(sweep.ratios), per_thousand(next(iter(sweep.drawn.values())), avoided)
     lines = _lines(sweep, x, avoided)
     top = 1090.0 if avoided else max(float(np.nan_to_num(own.upper).max()), 1.0)
-    fixed = {"range": [0, 1], "automargin": False, "positions": along_slider(TICKS)}
-    thresholds = [f"{100 * threshold:.2g}%" for threshold in threshold_at(TICKS)]
+    fixed = {"range": [0, 1], "automargin": False, "tickangle": 0, "positions": along_slider(TICKS)}
+    thresholds = [f"{round(100 * threshold, 1):.2g}%" for threshold in threshold_at(TICKS)]
     measure = f"Net {plan.wording.actions} avoided" if avoided else "Net benefit"
     figure = draw.figure(
         [draw.band(x, own, draw.A), *lines, {"x": [0], "y": [None], "xaxis": "x2", "showlegend": False}],
@@ -83,7 +83,9 @@ def curve_chart(
             "Per 1,000" if avoided else "Net events per 1,000", range=[-0.12 * top, top], automargin=False
         ),
         300 if chosen is None else 240,
-        xaxis2=draw.named_axis(thresholds, overlaying="x", side="top", showgrid=False, **fixed),
+        xaxis2=draw.named_axis(
+            thresholds, overlaying="x", side="top", showgrid=False, tickfont={"size": 12}, **fixed
+        ),
         margin=MARGIN | {"autoexpand": False},
         legend={"x": 1.01, "y": 0.5, "maxheight": 400, "traceorder": "normal"},
         annotations=[_axis_name("Risk threshold", 1, "bottom"), _axis_name("Cost ratio", 0, "top")],

@@ -154,7 +154,7 @@ def _parts(
         "beside": part("sentences", beside),
         "beneath": part("sentences", beneath),
         "icons": part("icons", words, {key: rows[key].name for key in _marked(sweep.counts)}, everyone),
-        "trade": part("text", trade_off.answer(found.at_todays_rate, words, scale)),
+        "trade": part("text", trade_off.answer(found.at_todays_rate, source.plan, scale)),
         "zones": part(
             "zones",
             zones.titles(in_zones, words, scale),

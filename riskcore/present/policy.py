@@ -67,25 +67,30 @@ def limit_slots(decision: Decision) -> Slots:
     return slots
 
 
-def options(found: Breakdown, words: Wording, beds: BedsFinding | None, scale: Scale) -> formats.Table:
+def options(found: Breakdown, words: Wording, decision: Decision, scale: Scale) -> formats.Table:
     if not found:
         return []
     rows, events = (float(found.counts.count(cells)[0]) for cells in (ALL, EVENT))
-    table, counted = [], options_table(found)
+    table, counted, zones = [], options_table(found), decision.zones
+    if decision.beds:
+        beds = (
+            zones.beds_keeping(found.counts, decision.position)
+            if zones
+            else decision.beds.needed_by(found.counts)
+        )
+    acted = f"Observed or {words.acted}" if zones else formats.capital(words.acted)
     has_prices = counted["price"].notna().any()
     for at, row in enumerate(counted.to_dict("records")):
         shown = {
             "Option": row["option"],
             "Ratio": formats.short(row["ratio"]),
             "Threshold": formats.threshold(row["threshold"]),
-            formats.capital(words.acted) + (scale.words or f", of {formats.count(rows)}"): scale.show(
-                row["admitted"], rows
-            ),
+            acted + (scale.words or f", of {formats.count(rows)}"): scale.show(row["admitted"], rows),
             "Missed" + (scale.words or f", of {formats.count(events)}"): scale.show(row["missed"], rows),
             **measures.cells(row, words, "events_among_sent_home"),
         }
-        if beds:
-            shown["Beds"] = formats.number(beds.needed_by(found.counts)[at], 1)
+        if decision.beds:
+            shown["Beds"] = formats.number(beds[at], 1)
         if has_prices:
             price = (
                 "no extra event"

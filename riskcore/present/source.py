@@ -59,6 +59,13 @@ def subject(source: Source, *, with_rules: bool = False) -> str:
     return name
 
 
+def which_sites(source: Source) -> str:
+    """Of figures that are not one site's view. Empty if the plan has no site."""
+    if source.plan.site is None:
+        return ""
+    return f"all sites but {listing(source.sites_left_out)}" if source.sites_left_out else "all sites"
+
+
 def status(source: Source) -> str:
     parts = [rows_judged(source), counted(source.events, "event")]
     if source.frozen:

@@ -15,20 +15,31 @@ from riskcore.study.trade_off import AtTodaysRate, TradeOff
 MARGIN = {"l": 58, "r": 150, "t": 6, "b": 44}
 
 
-def answer(finding: AtTodaysRate | None, words: Wording, scale: Scale) -> str:
+def kept(plan: Plan) -> str:
+    """What today's practice does with those whom it does not send home."""
+    observes = plan.practice and plan.column(plan.practice).observed
+    return f"observed or {plan.wording.acted}" if observes else plan.wording.actions
+
+
+def answer(finding: AtTodaysRate | None, plan: Plan, scale: Scale) -> str:
     if finding is None:
-        return f"For the same {words.actions}, the lowest line misses fewest."
+        return f"For the same {plan.wording.actions}, the lowest line misses fewest."
     (best, counts), *others = finding.counts.items()
     admitted, by_today = (
         scale.each(counts.swapped().count(cells), counts)[0] for cells in (ADMITTED, MISSED)
     )
     missed = {label: scale.each(each.count(MISSED), each)[0] for label, each in finding.counts.items()}
     rest = [f"{missed[label]} by “{label.title}”" for label, _ in others]
-    sureness = "beyond chance" if finding.beats_today or finding.behind_today else "within chance"
-    opening = f"With no more {words.actions} than today's {admitted}{scale.words}"
+    sureness = "beyond chance" if finding.is_beyond_chance else "within chance"
+    rows = (
+        f"On the {formats.count(counts.count(ALL)[0])} rows known to all, with"
+        if finding.has_gaps
+        else "With"
+    )
+    opening = f"{rows} no more {kept(plan)} than today's {admitted}{scale.words}"
     if counts.count(MISSED)[0] >= counts.swapped().count(MISSED)[0]:
         nearest = f"“{best.title}” misses {missed[best]} ({sureness})"
-        return f"{opening}, no score misses fewer than today's {by_today}: {nearest}."
+        return f"{opening}, none misses fewer than today's {by_today}: {nearest}."
     against = formats.listing([f"{by_today} today ({sureness})", *rest])
     return f"{opening}, “{best.title}” misses fewest: {missed[best]}, against {against}."
 

@@ -8,6 +8,7 @@ from riskcore.present import formats
 from riskcore.present.headline import more_admitted, more_caught
 from riskcore.present.scale import Scale
 from riskcore.present.source import subject
+from riskcore.present.trade_off import kept
 from riskcore.spec.plan import Wording
 from riskcore.study.findings.decision import AgainstDefaults, Decision, Standing, Stretches
 from riskcore.study.roles import Label, Role
@@ -171,7 +172,8 @@ def paired_sentences(decision: Decision, label: Label, source: Source, scale: Sc
         if len(decision.against) > 1 or label.role is Role.RIVAL
         else ":"
     )
-    actions = "observed or admitted" if decision.zones or _observes(label, source) else words.actions
+    actions = kept(source.plan) if label.role is Role.TODAY else words.actions
+    actions = f"observed or {words.acted}" if decision.zones else actions
     on_balance = {
         Standing.AHEAD: f"At this ratio that is clearly better than {other}.",
         Standing.BEHIND: f"At this ratio that is clearly worse than {other}.",
@@ -190,11 +192,6 @@ def paired_sentences(decision: Decision, label: Label, source: Source, scale: Sc
     return list(map(sentence, formats.each(finding.admitted), formats.each(finding.missed), finding.verdicts))
 
 
-def _observes(label: Label, source: Source) -> bool:
-    plan = source.plan
-    return bool(label.role is Role.TODAY and plan.practice and plan.column(plan.practice).observed)
-
-
 def practice_sentences(decision: Decision, source: Source, scale: Scale) -> list[str]:
     if today := decision.sweep.label(Role.TODAY):
         return paired_sentences(decision, today, source, scale)
@@ -205,6 +202,9 @@ def practice_sentences(decision: Decision, source: Source, scale: Scale) -> list
 def rival_sentences(decision: Decision, source: Source) -> list[str]:
     """How model A stands against all its rivals at once."""
     rivals = {label: each.verdicts for label, each in decision.against.items() if label.role is Role.RIVAL}
+    more = f" The rivals have the always-{source.plan.wording.act} rules too." if source.plan.rules else ""
+    if backwards := [_named(label) for label in rivals if decision.against[label].looks_reversed]:
+        more += f" Those with an event get lower risks from {formats.listing(backwards)}: is it reversed?"
     ways = {
         "beats {}, beyond chance": [Standing.AHEAD],
         "does worse than {}, beyond chance": [Standing.BEHIND],
@@ -217,7 +217,9 @@ def rival_sentences(decision: Decision, source: Source) -> list[str]:
             for way, among in ways.items()
         }
         parts = [way.format(formats.listing(names)) for way, names in named.items() if names]
-        return f"At this ratio {subject(source, with_rules=True)} {'; it '.join(parts)}." if parts else ""
+        return (
+            f"At this ratio {subject(source, with_rules=True)} {'; it '.join(parts)}.{more}" if parts else ""
+        )
 
     return list(map(sentence, range(len(decision.sweep.ratios))))
 
@@ -232,7 +234,9 @@ def views_sentence(decision: Decision, source: Source, scale: Scale) -> str:
     best = [who if label.role is Role.A else _named(label) for label in views.best]
     choice = f": in these rows {best[0]} is best throughout" if len(best) == 1 else ""
     if len(best) > 1:
-        choice = f": in these rows the best strategy changes, from {' to '.join(best)}"
+        choice = (
+            f": in these rows the best strategy changes, from {best[0]} to {formats.listing(best[1:], 3)}"
+        )
     if best and best != [who] and not views.a_is_beaten:
         choice += f", but nothing beats {who} beyond chance"
     if low == high or decision.sweep.a_label.is_fixed:

@@ -164,8 +164,8 @@ def _label(label: Label) -> Label:
     return label._replace(without_a_value=float(np.nan_to_num(disclose(label.without_a_value), nan=np.inf)))
 
 
-def _zones(zones: Zones, kept: Array, at: int, per_week: float | None) -> Zones:
-    line = ZoneCounts(**vars(zones.by_ratio.lines([at] * len(kept))))
+def _zones(zones: Zones, kept: Array, at: int, per_week: float | None, with_intervals: bool) -> Zones:
+    line = ZoneCounts(**vars(zones.by_ratio.lines([at] * len(kept))), with_intervals=with_intervals)
     today = zones.today and ZoneCounts(**vars(zones.today))
     return Zones(line, line, kept.tolist().index(zones.position), today, per_week, zones.stay_days)
 
@@ -200,7 +200,12 @@ def _paired(finding: Paired, kept: Array, other: Counts) -> Paired:
         share = (other.swapped().count(cells) - other.count(cells)) / other.count(ALL)
         return Estimate(share, share * np.nan, share * np.nan)
 
-    return Paired(change(ADMITTED), change(MISSED), _unless_hidden(finding.verdicts, kept, other))
+    return Paired(
+        change(ADMITTED),
+        change(MISSED),
+        _unless_hidden(finding.verdicts, kept, other),
+        finding.looks_reversed,
+    )
 
 
 def _decision(decision: Decision, source: Source) -> Decision:
@@ -217,7 +222,11 @@ def _decision(decision: Decision, source: Source) -> Decision:
         verdicts = [safety.verdicts[each] if each == at and with_safety else Safety.WITHHELD for each in kept]
         safety = SafetyFinding(safety.limit, verdicts, [] if with_safety and not safety.met_at else None)
     sweep, differs = _sweep(exact, kept, at, _rounding_agrees(decision)), decision.applies_another_ratio
-    b, hidden, zones = sweep.of(Role.B), _few_events(line), zones and _zones(zones, kept, at, per_week)
+    b, hidden, zones = (
+        sweep.of(Role.B),
+        _few_events(line),
+        zones and _zones(zones, kept, at, per_week, _rounding_agrees(decision)),
+    )
     return Decision(
         sweep=sweep,
         position=kept.tolist().index(at),
@@ -276,6 +285,7 @@ def circulated_answers(answers: Answers) -> Answers:
         calibration=_calibration(answers.calibration),
         calibration_of_b=of_b and _calibration(of_b),
         missed=_missed(answers.missed),
+        beds_at_sites=[each._replace(needed=np.nan) for each in answers.beds_at_sites],
         groups=replace(answers.groups, events={}),
         options=replace(
             answers.options, counts=rounded(answers.options.counts, _rounding_agrees(answers.decision))

@@ -1,6 +1,7 @@
 """All that the papers and the terminal show of an analysis, gathered as aggregates."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -20,13 +21,20 @@ from riskcore.study.findings.missed import MissedFinding, missed_finding
 from riskcore.study.findings.model import ModelFinding, model_finding, sample_size_table
 from riskcore.study.findings.ranking import Accuracy, accuracy_finding
 from riskcore.study.remedies import compare_remedies
-from riskcore.study.sites import Sites, sites
+from riskcore.study.sites import Sites, at_site, meeting_at, site_names, sites
 from riskcore.study.source import Source, source_of
 from riskcore.study.strategies import Strategy, model_a, models, today
 from riskcore.study.subgroups import subgroups, subgroups_table
 from riskcore.study.sweep import counts_of, slider_ratios
 from riskcore.study.trade_off import AtTodaysRate, trade_off
 from riskcore.study.validation import decoys
+
+
+class SiteBeds(NamedTuple):
+    site: str
+    needed: float
+    limit: float
+    fits: bool
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,7 @@ class Answers:
     missed: MissedFinding
     groups: GroupsFinding
     options: Breakdown
+    beds_at_sites: list[SiteBeds]
     accuracy: Accuracy | None = None
     model: ModelFinding | None = None
     markers: Breakdown | None = None
@@ -54,6 +63,15 @@ class Answers:
 
 def _scores(analysis: Analysis, ratio: float) -> Breakdown | None:
     return performance.compare(listed, ratio) if len(listed := models(analysis)) > 1 else None
+
+
+def _beds_at_sites(analysis: Analysis, meeting: Meeting) -> list[SiteBeds]:
+    found = []
+    for site in (name for name in site_names(analysis) if name in meeting.sites):
+        own = decide(view := at_site(analysis, site), meeting_at(view, meeting))
+        if (beds := own.beds) and beds.limit is not None and beds.fits is not None:
+            found.append(SiteBeds(site, beds.needed[own.position], beds.limit, beds.fits[own.position]))
+    return found
 
 
 def _with_the_chosen(meeting: Meeting) -> tuple[Option, ...]:
@@ -75,6 +93,7 @@ def gather_answers(analysis: Analysis, meeting: Meeting, b: Strategy | None = No
         missed=missed_finding(analysis, ratio),
         groups=groups_finding(analysis),
         model=model_finding(analysis),
+        beds_at_sites=_beds_at_sites(analysis, meeting),
         at_todays_rate=trade_off(analysis).at_todays_rate,
         options=policy.options(a, _with_the_chosen(meeting)),
         markers=policy.markers(analysis, ratio),

@@ -47,6 +47,7 @@ class Source:
     frozen: bool
     judged: Judged
     patients_on_both_sides: float
+    sites_left_out: list[str]
     n: float
     events: float
     per_week: float | None
@@ -74,7 +75,7 @@ def _flow(analysis: Analysis) -> pd.DataFrame:
     return flow.assign(is_total=flow["step"].isin(["Rows read"] if held.all() else ["Rows read", "Analysed"]))
 
 
-def _rows_per_week(rows: int, cohort: pd.DataFrame, plan: Plan) -> float | None:
+def _rows_per_week(rows: float, cohort: pd.DataFrame, plan: Plan) -> float | None:
     if plan.date is None:
         return None
     days = (cohort[plan.date].max() - cohort[plan.date].min()).days + 1
@@ -104,9 +105,21 @@ def _patients_on_both_sides(analysis: Analysis) -> int:
     return len(set(patients(analysis.cohort)[shares_a_patient(analysis.cohort, analysis.held_out)]))
 
 
+def _sites_left_out(analysis: Analysis) -> list[str]:
+    """The file's sites that have no row among those judged."""
+    if analysis.plan.site is None:
+        return []
+    return [
+        site
+        for site, rows in analysis.judged[analysis.plan.site].value_counts(sort=False).items()
+        if not rows
+    ]
+
+
 @remembered
 def source_of(analysis: Analysis) -> Source:
     extract, plan, whole = analysis.extract, analysis.plan, analysis.whole or analysis
+    with_those_unscored = 1 + whole.ledger.without_score / len(whole.cohort)
     return Source(
         name=extract.name,
         sha256=extract.sha256,
@@ -117,9 +130,10 @@ def source_of(analysis: Analysis) -> Source:
         frozen=analysis.frozen,
         judged=_judged(whole),
         patients_on_both_sides=_patients_on_both_sides(whole),
+        sites_left_out=_sites_left_out(whole),
         n=len(analysis.judged),
         events=int(analysis.judged[plan.outcome].sum()),
-        per_week=_rows_per_week(len(analysis.cohort), whole.cohort, plan),
+        per_week=_rows_per_week(len(analysis.cohort) * with_those_unscored, whole.cohort, plan),
         flow=_flow(whole),
         notes=analysis.ledger.notes,
     )

@@ -90,7 +90,11 @@ def score_alone(strategy: Strategy) -> Strategy:
 
 
 def _rivals(analysis: Analysis) -> list[Strategy]:
-    return [strategy_of(analysis, score) for score in analysis.models if score != analysis.plan.primary_score]
+    """Those that have a value on some row: at one site, a score may have none."""
+    listed = [
+        strategy_of(analysis, score) for score in analysis.models if score != analysis.plan.primary_score
+    ]
+    return [each for each in listed if not np.isnan(each.sample.risk).all()]
 
 
 def models(analysis: Analysis) -> list[Strategy]:

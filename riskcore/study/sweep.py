@@ -8,6 +8,7 @@ import numpy as np
 from riskcore.core.calibration import ratio_applied
 from riskcore.core.counts import Counts, count_at, threshold_at
 from riskcore.core.estimate import Array, Estimate
+from riskcore.core.sample import Sample
 from riskcore.extract.cohort import as_numbers
 from riskcore.study.analysis import Analysis
 from riskcore.study.memo import remembered
@@ -122,13 +123,12 @@ def _applied(a: Strategy, ratios: tuple[float, ...]) -> Applied | None:
     )
 
 
-def known_to_all(listed: list[Strategy]) -> Array:
-    return ~np.any([np.isnan(each.sample.risk) for each in listed], axis=0)
-
-
-def _on_common_rows(listed: list[Strategy], ratios: tuple[float, ...]) -> dict[Label, Counts] | None:
-    known = known_to_all(listed)
-    return None if known.all() else {each.label: count_at(each.sample.take(known), ratios) for each in listed}
+def on_common_rows(listed: list[Strategy]) -> dict[Label, Sample]:
+    """Each strategy on the rows that are known to all. If there are none, those that have no gaps."""
+    known = ~np.any([np.isnan(each.sample.risk) for each in listed], axis=0)
+    if known.all() or not known.any():
+        return {each.label: each.sample for each in listed if not np.isnan(each.sample.risk).any()}
+    return {each.label: each.sample.take(known) for each in listed}
 
 
 @remembered
@@ -137,12 +137,15 @@ def sweep(analysis: Analysis, ratios: tuple[float, ...], b: Strategy | None = No
     # Only a model from elsewhere can be far off, so only its error is priced.
     from_elsewhere = (analysis.frozen or analysis.model.training is None) and not analysis.model.is_rule
     counts = {each.label: counts_of(each, ratios, None if each.label == a.label else a) for each in listed}
-    common = _on_common_rows(listed, ratios)
+    common = on_common_rows(listed)
+    has_gaps = len(common[a.label]) < len(a.sample)
     return Sweep(
         ratios=np.array(ratios),
         counts=counts,
-        drawn=common or counts,
-        has_gaps=common is not None,
+        drawn={
+            label: count_at(sample, ratios) if has_gaps else counts[label] for label, sample in common.items()
+        },
+        has_gaps=has_gaps,
         mean_risk={each.label: float(each.sample.risk.mean()) for each in listed},
         cut_offs={
             strategy_of(analysis, score).label: _cut_offs(analysis, score, np.array(ratios))

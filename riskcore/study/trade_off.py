@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from riskcore.core.counts import ADMITTED, ALL, EVENT, MISSED, Counts, count_at
+from riskcore.core.counts import ADMITTED, EVENT, MISSED, Counts, count_at
 from riskcore.core.decision import admissions_against_misses, admitting_at_most
 from riskcore.extract.cohort import as_numbers
 from riskcore.study.analysis import Analysis
@@ -14,20 +14,20 @@ from riskcore.study.breakdown import Breakdown, break_down
 from riskcore.study.memo import remembered
 from riskcore.study.roles import Label, Role
 from riskcore.study.strategies import strategies, strategy_of
-from riskcore.study.sweep import known_to_all
+from riskcore.study.sweep import on_common_rows
 
 MOST_VALUES_LISTED = 40
 
 
 class AtTodaysRate(NamedTuple):
-    """Each score admitting no more than today does, fewest missed first, beside today as its other strategy.
+    """Each score or rule admitting no more than today does, fewest missed first, with today as its other.
 
-    The first `beats_today`, or is `behind_today`, if their missed events differ beyond chance.
+    is_beyond_chance: the first and today differ so in missed events. has_gaps: these are not all the rows.
     """
 
     counts: dict[Label, Counts]
-    beats_today: bool
-    behind_today: bool
+    is_beyond_chance: bool
+    has_gaps: bool
 
 
 @dataclass(frozen=True)
@@ -44,30 +44,30 @@ def trade_off(analysis: Analysis) -> TradeOff:
     listed = [
         each for each in strategies(analysis) if each.label.role not in (Role.ADMIT_ALL, Role.ADMIT_NONE)
     ]
-    known = known_to_all(listed)
-    samples = {each.label: each.sample if known.all() else each.sample.take(known) for each in listed}
-    shares, limited = {}, {}
-    today = next((sample for label, sample in samples.items() if label.role is Role.TODAY), None)
-    if not known.any():
-        return TradeOff(0, {}, None)
+    samples, shares, limited = on_common_rows(listed), {}, {}
+    rows, today = (
+        len(samples[listed[0].label]),
+        next((samples[each] for each in samples if each.role is Role.TODAY), None),
+    )
     for label, sample in samples.items():
         if label.is_fixed:
             counts = count_at(sample, 1)
             shares[label] = (
-                pd.DataFrame({"admitted": counts.count(ADMITTED), "missed": counts.count(MISSED)})
-                / counts.count(ALL)[0]
+                pd.DataFrame({"admitted": counts.count(ADMITTED), "missed": counts.count(MISSED)}) / rows
             )
-            continue
-        shares[label] = admissions_against_misses(sample)
-        if today:
+        else:
+            shares[label] = admissions_against_misses(sample)
+        if (
+            today
+            and sample is not today
+            and not (label.is_fixed and sample.effective_risk.sum() > today.risk.sum())
+        ):
             limited[label] = count_at(admitting_at_most(sample, int(today.risk.sum())), 1, today.risk)
     if not limited:
-        return TradeOff(int(known.sum()), shares, None)
+        return TradeOff(rows, shares, None)
     ranked = dict(sorted(limited.items(), key=lambda each: each[1].count(MISSED)[0]))
     more_caught = next(iter(ranked.values())).change(EVENT).at(0)
-    return TradeOff(
-        int(known.sum()), shares, AtTodaysRate(ranked, more_caught.lower > 0, more_caught.upper < 0)
-    )
+    return TradeOff(rows, shares, AtTodaysRate(ranked, more_caught.excludes(0), rows < len(analysis.judged)))
 
 
 @remembered

@@ -40,6 +40,12 @@ class Zones:
         share = counts.rate(ZONES[zone]).estimate
         return beds_occupied(share, self.per_week or np.nan, self.stay_days.get(zone, np.nan))
 
+    def beds_keeping(self, options: Counts, at: int) -> Array:
+        """For other cost ratios, with the second where it is. NaN where nobody would be left to observe."""
+        observed = options.rate(ADMITTED).estimate - self.by_ratio.rate(ZONES["admit"]).estimate[at]
+        in_beds = beds_occupied(observed, self.per_week or np.nan, self.stay_days.get("observe", np.nan))
+        return np.where(observed > 0, in_beds + self.beds(self.by_ratio, "admit")[at], np.nan)
+
     def all_beds(self, counts: Counts) -> Array:
         return self.beds(counts, "observe") + self.beds(counts, "admit")
 

@@ -189,7 +189,7 @@ def test_at_todays_rate_the_highest_risks_are_admitted(trust):
     analysis, rows = trust
     today = rows["disposition"] != "Home"
     missed = rows.sort_values("risk", ascending=False)["y"][today.sum() :].sum()
-    text = words_for.answer(trade_off(analysis).at_todays_rate, analysis.plan.wording, Scale())
+    text = words_for.answer(trade_off(analysis).at_todays_rate, analysis.plan, Scale())
     assert f"today's {today.sum():,}, “Fitted model” misses fewest: {missed}, " in text
     assert f"against {rows['y'][~today].sum()} today" in text
     table = words_for.points_table(by_points(analysis, "points"), analysis.plan, "points", True)
@@ -207,3 +207,49 @@ def test_the_rooms_views_say_whether_the_choice_changes_and_name_no_best_ratio()
     too_low = analyse(frame.assign(risk=frame["risk"] / 3), SUPPLIED_PLAN)
     assert "changes, from the Risk score to “Admit all”." in said(too_low, Meeting(views=[10, 60]))["views"]
     assert gather_answers(analysis, make_record(analysis, Meeting(views=[10, 33])).meeting).decision.views
+
+
+@pytest.fixture(scope="module")
+def patchy():
+    """Only the west records `local`; `good` is a perfect rule; `survival` is the risk turned round."""
+    frame = ward().assign(day=pd.Timestamp("2025-01-01") + pd.to_timedelta(np.arange(6000) % 350, "D"))
+    more = {
+        "local": frame["risk"].where(frame["site"] == "West"),
+        "survival": 1 - frame["risk"],
+        "good": frame["y"],
+    }
+    return frame.assign(**more, done=(frame["age"] > 60).astype(int)), SUPPLIED_PLAN.but(
+        date="day", site="site", practice="done"
+    )
+
+
+def test_judging_a_score_with_gaps_keeps_the_volume_and_says_whom_it_leaves_out(patchy):
+    frame, plan = patchy
+    analysis = analyse(frame, plan.but(rival_scores=["local"], evaluate="local"))
+    assert source_of(analysis).per_week == approx(120)
+    brief = report_files(analysis, make_record(analysis))["brief.html"]().decode()
+    assert "all sites but East, North and South" in brief and "lack the score are left out" in brief
+
+
+def test_a_rival_with_no_value_at_a_site_leaves_the_others_their_rows(patchy):
+    frame, plan = patchy
+    east = at_site(analyse(frame, plan.but(rival_scores=["local"])), "East")
+    assert (
+        "local" not in by_name(east) and "Risk score is best" in said(east, Meeting(views=[10, 30]))["views"]
+    )
+
+
+def test_a_rule_can_miss_fewest_and_a_reversed_rival_is_questioned(patchy):
+    frame, plan = patchy
+    analysis = analyse(frame, plan.but(rival_scores=["survival"], compare=[Rule.parse("good=yes")]))
+    assert "misses fewest: 0" in words_for.answer(trade_off(analysis).at_todays_rate, plan, Scale())
+    assert "lower risks from “Survival”: is it reversed?" in said(analysis, Meeting())["rivals"]
+
+
+def test_options_and_sites_in_a_brief_have_the_zones_beds(trust):
+    meeting = Meeting(
+        admit_ratio=10, stay_days=2, observed_stay_days=0.5, sites={"Westfield": {"beds": 1}}
+    ).pin("Ours")
+    brief = report_files(trust[0], make_record(trust[0], meeting), True)["brief.html"]().decode()
+    beds = re.search(r"Beds needed: ([\d.]+\d)", brief)[1]
+    assert f">{beds}<" in brief.partition("Ours")[2] and "over its own limit of 1." in brief

@@ -13,7 +13,7 @@ def _alternatives(answers: Answers, ratio: float) -> list[Block]:
     sweep = answers.decision.sweep
     points = shared.said(answers, "practice", "rivals", "verdict", "applied", "views")
     if answers.at_todays_rate:
-        points.append(trade_off.answer(answers.at_todays_rate, answers.source.plan.wording, Scale()))
+        points.append(trade_off.answer(answers.at_todays_rate, answers.source.plan, Scale()))
     blocks: list[Block] = [Bullets(points)]
     if sweep.drawn:
         title = f"At each ratio, the highest line is the best strategy{on_which_rows(sweep)}"
@@ -35,7 +35,7 @@ def brief(answers: Answers, record: Record, marking: Marking) -> Document:
         Heading("Whom do we miss?"),
         *shared.sentences(*shared.who_is_missed(answers)),
         Heading("Beds and safety"),
-        *shared.sentences(*shared.said(answers, "beds", "safety", "both")),
+        *shared.sentences(*shared.said(answers, "beds", "safety", "both"), *shared.beds_at_sites(answers)),
         Paragraph(shared.bed_assumptions(answers, record)),
         Heading("Are the risks right, and what if they were not?"),
         *shared.sentences(*shared.risks(answers)),

@@ -86,12 +86,13 @@ def deck(answers: Answers, record: Record, marking: Marking) -> Document:
     review_date = in_words(minutes.review_date) if minutes.review_date else "not set"
     blocks: list[Block] = [
         Paragraph(shared.decision_title(record), style="lead"),
+        shared.limits(about),
         Heading(f"The rule: {shared.the_rule(answers.decision, answers.source.plan)}"),
         shared.trade_off(answers, record),
-        shared.figures(answers, "week"),
+        shared.figures(answers, "week", with_rivals=False),
         Bullets(
             [
-                shared.each_week(answers),
+                *(shared.said(answers, "views") or [shared.each_week(answers)]),
                 *_short("Reasons", minutes.reasons),
                 *_short("Dissent", minutes.dissent),
             ]
@@ -117,11 +118,11 @@ def deck(answers: Answers, record: Record, marking: Marking) -> Document:
         Bullets(
             [
                 *shared.said(answers, "beds", "safety", "both"),
+                *shared.beds_at_sites(answers),
                 shared.bed_assumptions(answers, record),
                 f"Next review: {review_date}.",
                 *_short("Decided by", minutes.names),
             ]
         ),
-        shared.limits(about),
     ]
     return shared.paper("the decision", about, record, marking, blocks)

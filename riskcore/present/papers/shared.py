@@ -1,5 +1,7 @@
 """The passages that several papers have."""
 
+import math
+
 from riskcore.core.counts import threshold_at
 from riskcore.extract.dates import in_words
 from riskcore.present import calibration, formats, headline, policy, review, source, subgroups
@@ -11,6 +13,7 @@ from riskcore.spec.plan import Plan
 from riskcore.spec.record import Record
 from riskcore.study.evidence import Answers
 from riskcore.study.findings.decision import Decision
+from riskcore.study.roles import Role
 from riskcore.study.source import Source
 
 
@@ -28,7 +31,7 @@ def paper(kind: str, about: Source, record: Record, marking: Marking, blocks: li
     if about.synthetic or record.synthetic:
         byline.insert(0, Strong("Synthetic demonstration data. "))
     if about.plan.site:
-        byline.append(" · All sites")
+        byline.append(f" · For {source.which_sites(about)}")
     if record.replaces:
         byline.append(f", replacing {record.replaces}")
     return Document(f"{about.plan.name}: {kind}", Paragraph(*byline, style="small"), marking, blocks)
@@ -87,7 +90,7 @@ def trade_off(answers: Answers, record: Record) -> Paragraph:
     )
 
 
-def figures(answers: Answers, scale: str = "rows") -> Figures:
+def figures(answers: Answers, scale: str = "rows", *, with_rivals: bool = True) -> Figures:
     decision, plan = answers.decision, answers.source.plan
     said = at_ratio(decision, answers.source, scale)
     titles = headline.figure_titles(
@@ -100,6 +103,7 @@ def figures(answers: Answers, scale: str = "rows") -> Figures:
             {figure: (said[f"{key}.{figure}"], said[f"{key}.{figure}.note"]) for figure in titles},
         )
         for key, label in headline.rows(decision.sweep).items()
+        if with_rivals or label.role is not Role.RIVAL
     ]
     return Figures(list(titles.values()), rows)
 
@@ -130,7 +134,7 @@ def said(answers: Answers, *names: str) -> list[str]:
 
 
 def options(answers: Answers) -> Table:
-    return Table(policy.options(answers.options, answers.source.plan.wording, answers.decision.beds, Scale()))
+    return Table(policy.options(answers.options, answers.source.plan.wording, answers.decision, Scale()))
 
 
 def who_is_missed(answers: Answers) -> tuple[str, str]:
@@ -147,6 +151,15 @@ def risks(answers: Answers) -> list[str]:
 
 def model_b(answers: Answers) -> str:
     return at_ratio(answers.beside_b, answers.source)["model_b"] if answers.beside_b else ""
+
+
+def beds_at_sites(answers: Answers) -> list[str]:
+    """For each site that has a bed limit of its own."""
+    return [
+        f"At {site}, the beds needed{f' ({formats.number(needed, 1)})' if math.isfinite(needed) else ''} are "
+        f"{'within' if fits else 'over'} its own limit of {formats.short(limit)}."
+        for site, needed, limit, fits in answers.beds_at_sites
+    ]
 
 
 def bed_assumptions(answers: Answers, record: Record) -> str:

@@ -114,6 +114,7 @@ def _policy(answers: Answers, evidence: Evidence | None, record: Record) -> list
                 answers, "verdict", "applied", "practice", "rivals", "views", "beds", "safety", "both"
             )
         ),
+        *shared.sentences(*shared.beds_at_sites(answers)),
         shared.zones(answers),
         *([by_threshold_chart(sweep, ratio)] if sweep.drawn else []),
         shared.options(answers),

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, StrEnum, auto
 
 import numpy as np
+import pandas as pd
 
 from riskcore.core.counts import ADMITTED, ALL, EVENT, MISSED, OTHER, Counts
 from riskcore.core.decision import beds_occupied, stretches
@@ -13,10 +14,11 @@ from riskcore.study.analysis import Analysis
 from riskcore.study.findings.calibration import FEWEST_EVENTS_FOR_A_FIT, Check
 from riskcore.study.findings.ranking import Ranking, ranking
 from riskcore.study.findings.views import Views, views_finding
+from riskcore.study.memo import remembered
 from riskcore.study.policy import against_today
 from riskcore.study.roles import Label, Role
 from riskcore.study.source import source_of
-from riskcore.study.strategies import Strategy, model_a
+from riskcore.study.strategies import Strategy, model_a, strategies
 from riskcore.study.sweep import Sweep, slider_ratios, sweep
 from riskcore.study.zones import Zones, zones
 
@@ -62,6 +64,7 @@ class Paired:
     admitted: Estimate
     missed: Estimate
     verdicts: list[Standing]
+    looks_reversed: bool = False
 
 
 @dataclass(frozen=True)
@@ -137,9 +140,18 @@ def _against_defaults(counts: Counts) -> AgainstDefaults:
     return AgainstDefaults(verdicts, counts.net_benefit(ALL).estimate > 0, widest)
 
 
-def _paired(other: Counts) -> Paired:
-    change = against_today(other)
-    return Paired(change["admitted"], change["missed"], standings(change["net_benefit"]))
+@remembered
+def _looks_reversed(other: Strategy) -> bool:
+    """A rival's risks are supplied as they are, so nothing else would notice a chance of survival."""
+    by_outcome = pd.Series(other.sample.risk).groupby(other.sample.outcome).mean()
+    return not other.label.is_fixed and bool(by_outcome.get(True, np.nan) < by_outcome.get(False, np.nan))
+
+
+def _paired(other: Strategy, counts: Counts) -> Paired:
+    change = against_today(counts)
+    return Paired(
+        change["admitted"], change["missed"], standings(change["net_benefit"]), _looks_reversed(other)
+    )
 
 
 def safety_verdicts(events_among_sent_home: Estimate, limit: float) -> list[Safety]:
@@ -203,9 +215,9 @@ def decide(analysis: Analysis, meeting: Meeting, b: Strategy | None = None) -> D
         applies_another_ratio=_applies_another_ratio(swept),
         b_against_a=standings(b_counts.net_benefit(over=OTHER)) if b_counts else None,
         against={
-            label: _paired(counts)
-            for label, counts in swept.counts.items()
-            if label.role in (Role.RIVAL, Role.TODAY)
+            each.label: _paired(each, swept.counts[each.label])
+            for each in strategies(analysis)
+            if each.label.role in (Role.RIVAL, Role.TODAY)
         },
         zones=in_zones,
         views=views_finding(swept, meeting.views),
