@@ -11,6 +11,7 @@ from riskcore.extract.checks import check_conditions, check_inputs, check_keys, 
 from riskcore.extract.cohort import Ledger, Step, cohort_index, meets
 from riskcore.extract.convert import convert
 from riskcore.extract.dates import in_words
+from riskcore.extract.fingerprint import recognise
 from riskcore.extract.follow_up import too_recent
 from riskcore.extract.locate import choose_sheet, locate
 from riskcore.extract.reading import Remarks
@@ -80,7 +81,6 @@ def _outside_the_plan(rows: pd.DataFrame, plan: Plan) -> Iterator[Exclusion]:
 
 
 def _incomplete(rows: pd.DataFrame, plan: Plan) -> Iterator[Exclusion]:
-    yield "Outcome not recorded", rows[plan.outcome].isna()
     for name in [*plan.predictors, *plan.scores]:
         if name in plan.scores or plan.column(name).missing == "exclude":
             yield f"{plan.label(name)} missing or impossible", rows[name].isna()
@@ -133,10 +133,13 @@ def clean(extract: Extract, plan: Plan, model: Model | None = None, *, as_signed
                 keep[gone] = False
         return int(before - keep.sum())
 
+    used = recognise(rows, plan)
+    leave_out([("Rows already used, at signing or in a review", used.to_leave_out)])
     leave_out([("Exact copies of another row", is_copy), *_outside_the_plan(rows, plan)])
     recent = leave_out(too_recent(rows, keep, plan, remarks))
     remarks.stop_at_problems()
-    leave_out(_incomplete(rows, plan))
+    no_outcome = leave_out([("Outcome not recorded", rows[plan.outcome].isna())])
+    incomplete = no_outcome + leave_out(_incomplete(rows, plan))
     without_score = 0
     if (score := plan.primary_score) and score in plan.rival_scores:
         without_score = leave_out([(f"{plan.label(score)} missing or impossible", rows[score].isna())])
@@ -161,4 +164,9 @@ def clean(extract: Extract, plan: Plan, model: Model | None = None, *, as_signed
         cohort_index(np.cumsum(is_new_patient, dtype=np.int32) - 1, kept),
         copy=False,
     )
-    return Cleaned(cohort, plan, Ledger(len(keep), int(event.sum()), steps, notes, recent, without_score))
+    ledger = Ledger(
+        len(keep), int(event.sum()), steps, notes, recent, without_score,
+        incomplete=incomplete + without_score, no_outcome=no_outcome,
+        nothing_new=used.nothing_new, fingerprints=used.new,
+    )  # fmt: skip
+    return Cleaned(cohort, plan, ledger)

@@ -16,6 +16,7 @@ import pandas as pd
 
 from riskcore.extract.cells import Array, Note
 from riskcore.extract.spellings import NO, SYNONYMS, YES, label_key
+from riskcore.spec.fingerprint import Fingerprint
 from riskcore.spec.plan import Condition, Plan
 from riskcore.spec.problems import InputError, Problem
 
@@ -38,6 +39,10 @@ class Ledger:
     notes: list[Note]
     too_recent: int = 0  # the rows of the step that allows for follow-up
     without_score: int = 0  # those that lack the rival score which is now the one judged
+    incomplete: int = 0  # the rows left out for want of an outcome or a needed value
+    no_outcome: int = 0  # those of them that lack the outcome
+    nothing_new: bool = False  # every row is one of `Plan.already_used`
+    fingerprints: tuple[Fingerprint, ...] = ()  # of the other rows
 
 
 def cohort_index(patient: Array, position: Array) -> pd.MultiIndex:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, ValidationInfo, model_validator
 
 from riskcore.spec.data import Data
+from riskcore.spec.fingerprint import Fingerprint
 from riskcore.spec.problems import InputError
 
 Kind = Literal["number", "yes_no", "category"]
@@ -157,6 +158,7 @@ class Plan(Data):
     follow_up_days: int = Field(default=0, ge=0, le=36_500)
     extracted_on: datetime.date | None = None
     after: datetime.date | None = None
+    already_used: tuple[Fingerprint, ...] = ()
     split: Split = Split(method="automatic")
     wording: Wording = Wording()
     answers: dict[str, str] = {}
