@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.shared import actions, intake, session, widgets
+from pages.shared import actions, intake, reviewing, session, widgets
 from pages.shared.desk import Pending
 from pages.shared.follow_up import date_box, follow_up_line
 from pages.shared.header import header
@@ -107,10 +107,11 @@ elif pending.choosing:
     with st.container(horizontal=True):
         if st.button(f"Check the {'recorded' if pending.record else 'current'} model on it", type="primary"):
             current = desk.review.record if desk.review else desk.own.as_record()
-            session.work(actions.open_review, pending.record or current, pending.extract)
+            session.work(reviewing.open_review, pending.record or current, pending.extract)
             st.switch_page("pages/review.py")
         if st.button("Fit afresh"):
-            session.work(actions.fit_afresh, pending.extract, pending.plan.but(after=None, extracted_on=None))
+            plan = pending.plan.but(after=None, extracted_on=None, already_used=())
+            session.work(actions.fit_afresh, pending.extract, plan)
             st.rerun()
 else:
     plan, taken = pending.plan, pending.plan.extracted_on

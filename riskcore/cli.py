@@ -16,7 +16,7 @@ import click
 
 from riskcore import demo as synthetic
 from riskcore import demo_trust
-from riskcore.pack import report_files, review_report
+from riskcore.pack import report_files, review_files
 from riskcore.present.terminal import analysis_text, review_text, tables_text
 from riskcore.spec.chest_pain import CHEST_PAIN
 from riskcore.spec.meeting import DEFAULT_RATIO, DEFAULT_SHIFT, Meeting, checked_ratio
@@ -258,8 +258,8 @@ def _write_papers(folder: Path, files: dict[str, bytes]) -> None:
     _write({folder / name: content for name, content in files.items()})
     for name in files:
         click.echo(f"Wrote {folder / name}", err=True)
-    if "record.json" in files:
-        click.echo("record.json is restricted: it holds exact small counts. Do not forward it.", err=True)
+    for name in sorted({"record.json", "history.json"} & set(files)):
+        click.echo(f"{name} is restricted: it holds exact small counts. Do not forward it.", err=True)
 
 
 @click.group(cls=Commands, invoke_without_command=True)
@@ -341,11 +341,11 @@ def report(record_file: Path | None, out: Path, restricted: bool, **given: Any) 
 
 @main.command()
 @click.argument("record_file", metavar="RECORD", type=FILE)
-@click.argument("extract", type=FILE)
+@click.argument("extracts", metavar="EXTRACT [EXTRACT ...]", type=FILE, nargs=-1, required=True)
 @click.option(
     "--extracted-on", type=click.DateTime(["%Y-%m-%d"]), help="The default is the date of the last row."
 )
-@click.option("--out", type=FOLDER, help="Write the review's report to this folder.")
+@click.option("--out", type=FOLDER, help="Write the report here and, with --restricted, the history.")
 @click.option(
     "--adopt", type=click.Choice(["level", "level and slope", "refit"]), help="Write its record to --out."
 )
@@ -354,7 +354,7 @@ def report(record_file: Path | None, out: Path, restricted: bool, **given: Any) 
 @json_option
 def review(
     record_file: Path,
-    extract: Path,
+    extracts: tuple[Path, ...],
     extracted_on: datetime.datetime | None,
     out: Path | None,
     adopt: str | None,
@@ -362,16 +362,18 @@ def review(
     answers: dict[str, str],
     as_json: bool,
 ) -> None:
-    """Check the rule in RECORD on a new EXTRACT."""
+    """Check the rule in RECORD on each new EXTRACT, oldest first."""
     if adopt and not out:
         raise InputError("--adopt writes a new record, so it needs --out.")
     record = Record.checked(record_file.read_bytes())
     found = run_review(
-        record, extract, extracted_on=extracted_on.date() if extracted_on else None, answers=answers
+        record, *extracts, extracted_on=extracted_on.date() if extracted_on else None, answers=answers
     )
     if out:
         adopted = {"record.json": found.adopt(adopt).to_json().encode()} if adopt else {}
-        _write_papers(out, {"review.html": review_report(found, restricted), **adopted})
+        _write_papers(
+            out, {name: write() for name, write in review_files(found, restricted).items()} | adopted
+        )
     if as_json:
         _print_json(results.review_summary(found))
     else:

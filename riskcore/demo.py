@@ -129,6 +129,13 @@ def empty_template() -> bytes:
     return as_workbook(demo_table(100).slice(0, 0), AGREED_PLAN[1:])
 
 
+def demo_before_outcomes() -> Extract:
+    """The later year's first quarter, as it would be exported before any outcome is known."""
+    table = demo_table(later=True).drop_columns("major_event_30d").filter(pc.field("arrival_month") <= 3)
+    digest = hashlib.sha256(as_csv(table)).hexdigest()
+    return Extract("Synthetic latest quarter", digest, {"": sheet_from_table(table)}, synthetic=True)
+
+
 def demo_extract(*, later: bool = False) -> Extract:
     """What reading the file from `riskcore demo OUT.csv` gives, marked as synthetic."""
     table = demo_table(later=later)

@@ -13,10 +13,11 @@ from riskcore.present.papers.technical import technical_report
 from riskcore.spec.meeting import DEFAULT_SHIFT
 from riskcore.spec.record import Record
 from riskcore.study.analysis import Analysis
-from riskcore.study.disclosure import circulated_answers, circulated_review
+from riskcore.study.disclosure import circulated_answers
 from riskcore.study.evidence import Answers, Evidence, gather_answers, gather_evidence
 from riskcore.study.findings.decision import decide
 from riskcore.study.review import Review
+from riskcore.study.review_disclosure import circulated_review
 from riskcore.study.review_evidence import review_evidence
 from riskcore.study.source import source_of
 from riskcore.study.strategies import b_if_any, model_a
@@ -76,8 +77,21 @@ def report_files(
     return files
 
 
-def review_report(review: Review, restricted: bool = False) -> bytes:
-    exact = review_evidence(review)
+def review_files(review: Review, restricted: bool = False) -> dict[str, Callable[[], bytes]]:
+    """As `report_files`, for a review. `restricted` adds the record with its history."""
+
+    @cache
+    def paper() -> Document:
+        exact = review_evidence(review)
+        if restricted:
+            return review_paper.review_report(exact, Marking.RESTRICTED)
+        return review_paper.review_report(circulated_review(exact), Marking.CIRCULATION)
+
+    files = {"review.docx": lambda: _as_word(paper()), "review.html": lambda: as_html(paper())}
     if restricted:
-        return as_html(review_paper.review_report(exact, Marking.RESTRICTED))
-    return as_html(review_paper.review_report(circulated_review(exact), Marking.CIRCULATION))
+        files["history.json"] = lambda: review.with_history().to_json().encode()
+    return files
+
+
+def review_report(review: Review, restricted: bool = False) -> bytes:
+    return review_files(review, restricted)["review.html"]()

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 from riskcore.demo import demo_table
+from tests.synthetic import cohort
 
 INTERVALS = ["auc", "oe_ratio", "calibration_slope", "calibration_in_the_large"]
 
@@ -179,3 +180,15 @@ def test_an_event_with_a_comma_codes_as_categories_and_a_date_with_no_follow_up(
     )
     assert "Add it to --predictors" in cli(*given, "--categories", "sight", status=2).stderr
     assert "needs --follow-up" in cli(*given, "--extracted-on", "2026-01-05", status=2).stderr
+
+
+def test_several_extracts_are_reviewed_in_order_and_their_history_is_carried_on(cli, tmp_path):
+    files = [tmp_path / f"{seed}.csv" for seed in range(4)]
+    for seed, file in enumerate(files):
+        cohort(1000 + seed, seed).to_csv(file, index=False)
+    cli("report", files[0], "--outcome", "y", "--risk", "risk", "--out", tmp_path, "--restricted")
+    cli("review", tmp_path / "record.json", *files[1:3], "--out", tmp_path / "next", "--restricted")
+    found = cli("review", tmp_path / "next" / "history.json", files[3], "--json")
+    assert [period["n"] for period in found["periods"]] == [1001, 1002, 1003]
+    assert (found["evaluation"]["n"], found["followed"], found["groups_off"]) == (1003, None, [])
+    assert (tmp_path / "next" / "review.docx").exists()

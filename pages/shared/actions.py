@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pages.shared.desk import Desk, Papers, Pending, Sitting, Subject, demonstration
-from riskcore import CHEST_PAIN, Analysis, InputError, Meeting, Plan, Record, analyse, reproduce, run_review
+from riskcore import CHEST_PAIN, Analysis, InputError, Meeting, Plan, Record, analyse, reproduce
 from riskcore.demo_trust import trust_extract
 from riskcore.extract.cells import Extract
 from riskcore.extract.locate import narrow, share_found
@@ -14,14 +14,14 @@ from riskcore.study.analysis import Progress, quiet
 SHARE_OF_COLUMNS_THAT_FITS = 0.6
 
 
-def _sitting(analysis: Analysis, plan: Plan, papers: Papers) -> Sitting:
+def narrowed(analysis: Analysis, plan: Plan, papers: Papers) -> Sitting:
     """Without the columns that have no part to play."""
     return Sitting(replace(analysis, extract=narrow(analysis.extract, analysis.plan)), plan, papers)
 
 
 def _opened(desk: Desk, analysis: Analysis, plan: Plan, papers: Papers | None = None) -> Desk:
     """Papers follow their own extract. A new one starts with none, at the ratio that is on screen."""
-    sitting = _sitting(analysis, plan, Papers(Meeting(ratio=desk.meeting.ratio)))
+    sitting = narrowed(analysis, plan, Papers(Meeting(ratio=desk.meeting.ratio)))
     set_aside = {**desk.set_aside, desk.own.subject: desk.own.papers_to_set_aside}
     own = set_aside.pop(sitting.subject, sitting.papers)._replace(plan=None)
     if analysis.model.is_rule:  # it has no thresholds
@@ -43,7 +43,7 @@ def fit_afresh(desk: Desk, extract: Extract, plan: Plan, progress: Progress = qu
         return replace(desk, pending=Pending(extract, plan, error.problems))
 
 
-def _restored(desk: Desk, record: Record, extract: Extract, progress: Progress) -> Desk:
+def restored(desk: Desk, record: Record, extract: Extract, progress: Progress) -> Desk:
     analysis = reproduce(record, extract, progress=progress)
     return _opened(desk, analysis, record.plan_as_signed, Papers(record.meeting, record.minutes, record))
 
@@ -60,7 +60,7 @@ def take_extract(desk: Desk, extract: Extract, progress: Progress = quiet) -> De
         return any(share_found(sheet, plan) > SHARE_OF_COLUMNS_THAT_FITS for sheet in extract.sheets.values())
 
     if loaded and loaded.sha256 == extract.sha256:
-        return _restored(desk, loaded, extract, progress)
+        return restored(desk, loaded, extract, progress)
     if desk.next_plan and fits(desk.next_plan):
         return fit_afresh(desk, extract, desk.next_plan, progress)
     if earlier and earlier[-1].plan:
@@ -94,7 +94,7 @@ def take_record(desk: Desk, record: Record, progress: Progress = quiet) -> Desk:
         if extract.sha256 == record.sha256:
             # If columns that its plan needs were dropped, the Record page asks for the file again.
             with suppress(InputError):
-                return _restored(desk, record, extract, progress)
+                return restored(desk, record, extract, progress)
     return replace(desk, loaded_record=record)
 
 
@@ -127,32 +127,3 @@ def saved(desk: Desk, subject: Subject, record: Record) -> Desk:
 
 def discard(desk: Desk) -> Desk:
     return replace(desk, pending=None, to_review=None)
-
-
-def open_review(
-    desk: Desk,
-    record: Record,
-    extract: Extract,
-    answers: dict[str, str] | None = None,
-    extracted_on: datetime.date | None = None,
-    progress: Progress = quiet,
-) -> Desk:
-    try:
-        found = run_review(record, extract, answers=answers, extracted_on=extracted_on, progress=progress)
-    except InputError as error:
-        given = record.plan.but(answers=answers or {}, extracted_on=extracted_on)
-        waiting = Pending(extract, given, error.problems, record=record)
-        return replace(desk, pending=None, to_review=waiting)
-    papers = Papers(record.meeting, record.minutes, record)
-    return replace(discard(desk), before=None, reviewed=_sitting(found.analysis, record.plan, papers))
-
-
-def close_review(desk: Desk) -> Desk:
-    return replace(desk, reviewed=None, to_review=None, loaded_record=None)
-
-
-def adopt(desk: Desk, remedy: str, progress: Progress = quiet) -> Desk:
-    """The updated model becomes the meeting, on the extract that was reviewed."""
-    if (review := desk.review) is None:
-        return desk
-    return _restored(desk, review.adopt(remedy), review.analysis.extract, progress)

@@ -115,8 +115,9 @@ class View(NamedTuple):
 
 @dataclass(frozen=True)
 class Desk:
-    """own: the meeting. reviewed: a signed record's model on a later extract, beside the meeting.
+    """own: the meeting. review: a signed record's model on a later extract, beside the meeting.
 
+    reviewed: that extract as the other pages show it, unless it has no outcomes yet.
     pending, to_review: a file that waits on the Data page, and one that waits on the Review page.
     next_plan, loaded_record: they wait for their files, and touch nothing until then.
     set_aside: the papers of extracts that were open earlier. They hold no rows.
@@ -124,6 +125,7 @@ class Desk:
     """
 
     own: Sitting = field(default_factory=demonstration)
+    review: Review | None = None
     reviewed: Sitting | None = None
     pending: Pending | None = None
     to_review: Pending | None = None
@@ -142,20 +144,18 @@ class Desk:
         return self.shown.papers.meeting
 
     @property
-    def review(self) -> Review | None:
-        if self.reviewed and self.reviewed.papers.record:
-            return Review(self.reviewed.papers.record, self.reviewed.analysis)
-        return None
-
-    @property
     def extracts(self) -> set[Extract]:
         sittings = [each.analysis for each in (self.own, self.reviewed) if each]
+        sittings += [self.review.rows] if self.review else []
         held = {holder.extract for holder in (*sittings, self.pending, self.to_review) if holder}
         return held | (self.before.extracts if self.before else set())
 
     @property
     def subjects(self) -> tuple[Subject | None, ...]:
-        return self.own.subject, self.reviewed.subject if self.reviewed else None
+        if self.review is None:
+            return self.own.subject, None
+        rows = self.review.rows
+        return self.own.subject, Subject(rows.extract.sha256, rows.plan.outcome, rows.extract.synthetic)
 
     @property
     def has_upload(self) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 from pages.shared.desk import Desk, Subject
 from riskcore import InputError, Minutes
 from riskcore.present.review import IN_POINTS
-from riskcore.study.findings.review import DIRECTION_THAT_MATTERS
+from riskcore.study.findings.triggers import DIRECTION_THAT_MATTERS
 
 TEXTS = ("reasons", "dissent", "names")
 

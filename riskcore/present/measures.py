@@ -18,6 +18,7 @@ MEASURES = {
     "admission_rate": Measure("Share {acted}", formats.percent),
     "events_among_sent_home": Measure("Events among those {spared}", formats.percent),
     "share_caught": Measure("Share of events caught", formats.percent),
+    "followed": Measure("Share of decisions that follow the rule", formats.percent),
     "event_rate": Measure("Event rate", formats.percent),
     "net_benefit": Measure("Net benefit per 1,000", formats.per_thousand),
     "auc": Measure("AUC", formats.fine),

@@ -1,4 +1,4 @@
-"""Is the rule that we signed still safe?"""
+"""A record's promise and triggers, and the tables that set a review beside them."""
 
 from typing import Any
 
@@ -7,22 +7,13 @@ import pandas as pd
 
 from riskcore.core.estimate import Estimate, estimate_in
 from riskcore.present import figure as draw
-from riskcore.present import formats, measures
+from riskcore.present import formats, measures, source
 from riskcore.present.figure import Chart
-from riskcore.present.scale import Scale
-from riskcore.present.source import feature_label, group_label, rows_judged
-from riskcore.present.verdicts import applied_sentences
+from riskcore.present.source import feature_label, group_label
 from riskcore.spec.plan import Plan, Wording
 from riskcore.spec.record import GROUP_MEASURES, Record
-from riskcore.study.findings.review import (
-    DIRECTION_THAT_MATTERS,
-    EITHER,
-    FALL,
-    INVESTIGATE,
-    KEEP,
-    RISE,
-    SAFETY_LIMIT,
-)
+from riskcore.study.findings.review import ReviewFinding
+from riskcore.study.findings.triggers import DIRECTION_THAT_MATTERS, EITHER, FALL, FOLLOWED, RISE
 from riskcore.study.inputs import Drift, drift_table
 from riskcore.study.record import promised_measures
 from riskcore.study.review_evidence import ReviewEvidence
@@ -32,34 +23,7 @@ INPUTS_NOTE = (
     "have to change decile or level to look as before."
 )
 VERBS = {RISE: "rises", FALL: "falls", EITHER: "moves"}
-IN_POINTS = ("admission_rate", "events_among_sent_home")
-
-
-def answer(review: ReviewEvidence) -> str:
-    finding, words = review.finding, review.source.plan.wording
-    rows = f"{rows_judged(review.source)} with {formats.counted(review.source.events, 'event')}"
-    if finding.same_file:
-        return (
-            "This is the very file that the model was fitted on, so it says nothing new. "
-            "A review needs a later extract."
-        )
-    if finding.verdict == INVESTIGATE:
-        names = [
-            "The safety limit" if name == SAFETY_LIMIT else measures.name_of(name, words)
-            for name in finding.triggered
-        ]
-        return f"Investigate. On {rows}, these triggers fired: {formats.listing(names, 6)}."
-    if finding.verdict == KEEP:
-        return f"Keep the rule. On {rows}, no trigger fired."
-    needed = review.record.minutes.triggers.fewest_events
-    return f"Too few events to tell. On {rows} no trigger fired, but a verdict needs {needed}."
-
-
-def applied(review: ReviewEvidence) -> str:
-    """The ratio really being applied, against the one that was signed."""
-    decision, opening = review.decision, "Signed at" if review.record.minutes.decision else "Set to"
-    scale = Scale.named("week", decision.per_week)
-    return applied_sentences(decision, review.source, scale, opening)[decision.position]
+IN_POINTS = ("admission_rate", "events_among_sent_home", FOLLOWED)
 
 
 def checked(record: Record) -> str:
@@ -105,27 +69,60 @@ def promised_table(record: Record) -> formats.Table:
 def triggers_in_words(record: Record) -> list[str]:
     found = []
     for name, direction in DIRECTION_THAT_MATTERS.items():
-        if (size := getattr(record.minutes.triggers, name)) is None:
+        size = getattr(record.minutes.triggers, name)
+        if size is None or (name == FOLLOWED and not record.plan.practice):
             continue
         title = measures.name_of(name, record.plan.wording)
         text = f"{title if name == 'auc' else title.lower()} {VERBS[direction]}"
         amount = f"{100 * size:.3g} points" if name in IN_POINTS else f"{size:.3g}"
         found.append(f"{text} by over {amount}" if size else text)
+    if record.minutes.triggers.oe_ratio is not None:
+        found.append("one site or group moves apart")
     if record.meeting.safety_limit:
         found.append("the safety limit is broken")
     return found
 
 
-def comparison_table(table: pd.DataFrame, words: Wording) -> formats.Table:
+def _mark(finding: ReviewFinding, measure: str) -> str:
+    for alarm, period in finding.fired:
+        if alarm.trigger == measure:
+            when = " over time" if alarm.together > 1 else "" if period is None else " in one quarter"
+            return ("▲ rose" if alarm.rose else "▼ fell") + when
+    return ""
+
+
+def comparison_table(found: ReviewEvidence) -> formats.Table:
+    words = found.source.plan.wording
+    would = {
+        "admission_rate": f"Share that it would {words.act}",
+        "events_among_sent_home": f"Events among those who would be {words.spared}",
+    }
     return [
         {
-            "Measure": measures.name_of(row["measure"], words),
-            "Promised": measures.shown(row["measure"], estimate_in(row, "promised")),
-            "Observed": measures.shown(row["measure"], estimate_in(row, "observed")),
-            "Trigger": "▲ fired" if row["triggered"] else "",
+            "The rule": would.get(name) or measures.name_of(name, words),
+            "Promised": measures.shown(name, found.promised[name]),
+            "On the new rows": measures.shown(name, now),
+            "Trigger": _mark(found.finding, name),
         }
-        for row in table.to_dict("records")
+        for name, now in found.observed.items()
     ]
+
+
+def workload_table(found: ReviewEvidence) -> formats.Table:
+    if found.workload is None:
+        return []
+    words = found.source.plan.wording
+    titles = [formats.capital(words.rows), f"The rule would {words.act}", "Beds that they would need"]
+    return [
+        {"In an average week": title, "At signing": formats.short(then), "Now": formats.short(now)}
+        for title, then, now in zip(titles, *found.workload, strict=True)
+        if np.isfinite(now)
+    ]
+
+
+def flow_table(found: ReviewEvidence) -> formats.Table:
+    shown = ("Step", "Rows", "Events") if found.finding.has_outcomes else ("Step", "Rows")
+    return [{title: row[title] for title in shown} for row in source.flow_table(found.source)]
 
 
 def _input(row: dict[str, Any], side: str) -> str:
@@ -133,6 +130,12 @@ def _input(row: dict[str, Any], side: str) -> str:
         return formats.percent(row[f"{side}_share"])
     low, median, high = map(formats.short, row[f"{side}_quartiles"])
     return f"{median} ({low} to {high})"
+
+
+def inputs_answer(moved: list[str], plan: Plan) -> str:
+    return (
+        f"The inputs: {formats.listing(map(plan.label, moved))} {'has' if len(moved) == 1 else 'have'} moved"
+    )
 
 
 def inputs_table(inputs: list[Drift], plan: Plan) -> formats.Table:
@@ -174,8 +177,9 @@ def groups_table(table: pd.DataFrame, plan: Plan) -> formats.Table:
 
 
 def months_chart(table: pd.DataFrame) -> Chart | None:
-    if table.empty:
+    if len(table) < 2:
         return None
+    short, table = list(table["month"][table["is_short"]]), table[~table["is_short"]]
     x, limits = np.arange(len(table)), Estimate(table["expected"], table["low"], table["high"])
     outside = limits.excludes(table["observed"]).to_numpy()
     traces = [
@@ -186,9 +190,7 @@ def months_chart(table: pd.DataFrame) -> Chart | None:
     ]
     every = len(x) // 13 + 1
     months = draw.named_axis(list(table["month"][::every]), x[::every])
-    # A month of a few days has limits so wide that they would flatten the rest.
-    top = 1.15 * np.nanmax([table["high"].median(), *table["observed"], *table["expected"], 1e-4])
+    top = 1.15 * np.nanmax([*table["high"], *table["observed"], *table["expected"], 1e-4])
     figure = draw.figure(traces, months, draw.share_axis("Event rate", range=[0, float(top)]), 280)
-    return Chart(
-        "Month by month", f"{outside.sum()} of {len(x)} months lie outside the control limits.", figure
-    )
+    title = f"Month by month (too few rows to draw: {formats.listing(short)})" if short else "Month by month"
+    return Chart(title, f"{outside.sum()} of {len(x)} months lie outside the control limits.", figure)

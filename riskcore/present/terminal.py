@@ -4,7 +4,19 @@ import textwrap
 
 import pandas as pd
 
-from riskcore.present import accuracy, calibration, comparison, model, review, source, subgroups, zones
+from riskcore.present import (
+    accuracy,
+    calibration,
+    comparison,
+    followed,
+    history,
+    model,
+    review,
+    review_answer,
+    source,
+    subgroups,
+    zones,
+)
 from riskcore.present.formats import Table
 from riskcore.present.headline import figure_titles, rows
 from riskcore.present.panel import at_ratio
@@ -64,13 +76,20 @@ def tables_text(tables: dict[str, pd.DataFrame]) -> str:
 def review_text(found: ReviewEvidence) -> str:
     plan = found.source.plan
     return _page(
-        review.answer(found),
-        review.applied(found),
-        source.flow_table(found.source),
+        review_answer.answer(found),
+        *review_answer.explanation(found),
+        review_answer.rows_used(found),
+        review_answer.applied(found),
+        history.table(found.periods, plan.wording) if len(found.periods) > 1 else "",
+        review.comparison_table(found),
+        followed.answer(found),
+        followed.table(found),
+        review.workload_table(found),
+        review.flow_table(found),
+        source.notes_table(found.source),
         review.inputs_table(found.inputs, plan),
         *review.unseen(found.inputs, plan),
-        review.comparison_table(found.comparison_table(), plan.wording),
-        comparison.remedies_note(found.remedies),
+        review_answer.about_remedies(found),
         comparison.remedies_table(found.remedies, plan.wording),
         source.limits(found.source),
     )

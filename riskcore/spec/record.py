@@ -4,13 +4,14 @@ import datetime
 import hashlib
 import math
 from collections.abc import Callable
-from itertools import pairwise
 from typing import Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, model_validator
 from pydantic_core import to_json
 
 from riskcore.spec.data import Data
+from riskcore.spec.history import Baseline, Period
+from riskcore.spec.interval import Interval
 from riskcore.spec.meeting import Meeting
 from riskcore.spec.model import Model
 from riskcore.spec.plan import Plan
@@ -25,19 +26,6 @@ LARGEST_HIDDEN_COUNT = 7  # nor is a measurement summarised on so few patients
 Text = Field(default="", max_length=5000)
 
 
-class Interval(Data):
-    estimate: float | None
-    lower: float | None
-    upper: float | None
-
-    @model_validator(mode="after")
-    def _is_in_order(self) -> Self:
-        known = [part for part in (self.lower, self.estimate, self.upper) if part is not None]
-        if any(low > high + 1e-9 for low, high in pairwise(known)):
-            raise ValueError("lies outside its own interval")
-        return self
-
-
 class Triggers(Data):
     """A trigger fires when its measure has moved beyond chance and by more than this. None: not watched."""
 
@@ -46,6 +34,7 @@ class Triggers(Data):
     auc: float | None = Field(default=0.02, ge=0)
     admission_rate: float | None = Field(default=0.05, ge=0)
     events_among_sent_home: float | None = Field(default=0.0, ge=0)
+    followed: float | None = Field(default=0.05, ge=0)
     fewest_events: int = Field(default=30, ge=1)
     other: str = Text
 
@@ -101,7 +90,10 @@ class Profile(Data):
 
 
 class Record(Data):
-    """`frozen` says that the model was learned from an earlier file than the one that `sha256` names."""
+    """`frozen` says that the model was learned from an earlier file than the one that `sha256` names.
+
+    `history` holds the reviews since. It is no part of what was signed, and has a seal of its own.
+    """
 
     version: Literal[1, 2] = 2
     marking: Literal["restricted"] = "restricted"
@@ -119,19 +111,24 @@ class Record(Data):
     minutes: Minutes
     promised: Promise
     inputs: dict[str, Profile]
+    baseline: Baseline | None = None
+    history: tuple[Period, ...] = ()
 
     @model_validator(mode="wrap")
     @classmethod
     def _as_it_was_signed(cls, fields: Any, build: Callable[[Any], Self], info: ValidationInfo) -> Self:
         """A saved record states its reference, so an edit shows. One of format 1 states none."""
-        stated = fields.get("reference") if isinstance(fields, dict) else None
-        record = build(
-            fields if stated is None else {key: fields[key] for key in fields if key != "reference"}
-        )
+        stated = seal = None
+        if isinstance(fields, dict):
+            fields = dict(fields)
+            stated, seal = fields.pop("reference", None), fields.pop("history_seal", None)
+        record = build(fields)
         if stated is None and info.mode == "json" and record.version > 1:
             raise ValueError("its reference is missing")
         if stated not in (None, record.reference):
             raise ValueError(f"it was changed after it was saved as {stated}. Use the original file")
+        if (stated or seal or info.mode == "json") and seal != record.history_seal:
+            raise ValueError("its history was changed after it was saved. Use the original file")
         return record
 
     @model_validator(mode="after")
@@ -144,7 +141,16 @@ class Record(Data):
         return self
 
     def to_json(self) -> str:
-        return to_json({"reference": self.reference} | self.model_dump(mode="json"), indent=2).decode()
+        checks = {"reference": self.reference} | ({"history_seal": self.history_seal} if self.history else {})
+        return to_json(checks | self.model_dump(mode="json"), indent=2).decode()
+
+    @property
+    def history_seal(self) -> str | None:
+        """It changes when any period does, or the record that they belong to."""
+        if not self.history:
+            return None
+        periods = [period.model_dump(mode="json", exclude_defaults=True) for period in self.history]
+        return hashlib.sha256(to_json([self.reference, periods])).hexdigest()[:16]
 
     @property
     def plan_as_signed(self) -> Plan:
@@ -159,7 +165,7 @@ class Record(Data):
     def reference(self) -> str:
         """A short name that changes when anything that was signed does."""
         # Defaults are left out, so that a field added in a later version renames no record.
-        signed = self.model_dump(mode="json", exclude_defaults=True)
+        signed = self.model_dump(mode="json", exclude={"history"}, exclude_defaults=True)
         if self.version == 1:
             signed = _as_signed_in_format_1(signed)
         return f"{self.created}-{hashlib.sha256(to_json(signed)).hexdigest()[:8]}"

@@ -10,11 +10,9 @@ from itertools import product
 
 import numpy as np
 
-from riskcore.core.calibration import observed_over_expected
 from riskcore.core.counts import ADMITTED, ALL, CAUGHT, EVENT, MISSED, OTHER, SAFE, UNNECESSARY, Counts
-from riskcore.core.estimate import Array, Estimate, unknown, widened
-from riskcore.spec.record import LARGEST_HIDDEN_COUNT, Promise
-from riskcore.study.breakdown import Measures
+from riskcore.core.estimate import Array, Estimate, unknown
+from riskcore.spec.record import LARGEST_HIDDEN_COUNT
 from riskcore.study.evidence import Answers
 from riskcore.study.findings.calibration import CalibrationFinding, Check
 from riskcore.study.findings.decision import (
@@ -33,8 +31,6 @@ from riskcore.study.findings.missed import MissedFinding
 from riskcore.study.findings.ranking import Ranking
 from riskcore.study.findings.views import Views
 from riskcore.study.groups import EVERYONE
-from riskcore.study.record import counted_measures, promised_measures
-from riskcore.study.review_evidence import ReviewEvidence
 from riskcore.study.roles import Label, Role
 from riskcore.study.rounding import HIDDEN, ZoneCounts, disclose, for_drawing, is_small, rounded
 from riskcore.study.source import Source
@@ -290,46 +286,4 @@ def circulated_answers(answers: Answers) -> Answers:
         options=replace(
             answers.options, counts=rounded(answers.options.counts, _rounding_agrees(answers.decision))
         ),
-    )
-
-
-def _measures(measures: Measures, counts: Counts, mean_risk: float) -> Measures:
-    shown = {name: _coarse(value, _few_events(counts)) for name, value in measures.items()}
-    return shown | {
-        "oe_ratio": observed_over_expected(rounded(counts), np.array([_two_figures(mean_risk)])).at(0)
-    }
-
-
-def _promise(promise: Promise, ratio: float) -> Measures:
-    """A record's figures, rebuilt from its rounded counts or hidden."""
-    totals = {name: count for name, count in promise.counts.items() if name != "events"}
-    exact, stored = Counts.of(ratio, **totals), promised_measures(promise)
-    with np.errstate(invalid="ignore"):
-        mean_risk = np.nan_to_num(exact.rate(EVENT).estimate[0] / stored["oe_ratio"].estimate)
-    shown, before = _measures(stored, exact, mean_risk), counted_measures(exact)
-    before["oe_ratio"] = observed_over_expected(exact, np.array([mean_risk])).at(0)
-    shown |= counted_measures(rounded(exact))
-    for name, by_row in before.items():
-        # Counts alone know nothing of re-attendances, so the stored interval's extra width is kept.
-        shown[name] = widened(shown[name], round(stored[name].error / by_row.error, 1) if by_row.error else 1)
-    return shown
-
-
-def circulated_review(found: ReviewEvidence) -> ReviewEvidence:
-    inputs = [
-        each._replace(
-            counts=each.counts.map(disclose), totals=each.totals.map(disclose), unseen=disclose(each.unseen)
-        )
-        for each in found.inputs
-    ]
-    return ReviewEvidence(
-        record=found.record,
-        finding=found.finding,
-        source=_source(found.source),
-        decision=_decision(found.decision, found.source),
-        counts=rounded(found.counts),
-        mean_risk=_two_figures(found.mean_risk),
-        measures=_measures(found.measures, found.counts, found.mean_risk),
-        promised=_promise(found.record.promised, found.record.meeting.ratio),
-        inputs=inputs,
     )

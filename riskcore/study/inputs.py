@@ -8,7 +8,7 @@ import pandas as pd
 from riskcore.extract.cohort import as_numbers, is_level, levels
 from riskcore.extract.spellings import label_key
 from riskcore.spec.plan import Column
-from riskcore.spec.record import LARGEST_HIDDEN_COUNT, Profile
+from riskcore.spec.record import LARGEST_HIDDEN_COUNT, Profile, Record
 from riskcore.study.analysis import Analysis
 from riskcore.study.groups import divide
 from riskcore.study.memo import remembered
@@ -81,14 +81,18 @@ def drift(analysis: Analysis, name: str, then: Profile) -> Drift:
     return Drift(name, counts, counts.sum(), {} if spec.kind == "number" else names, quartiles, unseen)
 
 
-def drift_table(drifts: list[Drift]) -> pd.DataFrame:
+def drifts(analysis: Analysis, record: Record) -> list[Drift]:
+    return [drift(analysis, name, then) for name, then in record.inputs.items()]
+
+
+def drift_table(inputs: list[Drift]) -> pd.DataFrame:
     """Ranked by `moved`: the share of rows that would have to change level or decile to look as before.
 
     Other columns: column; level, the one that moved most; unseen; and for then_ and now_, a number's
     quartiles, the share missing and that level's share.
     """
     table = []
-    for each in drifts:
+    for each in inputs:
         shares = each.counts / each.totals
         change = (shares["now"] - shares["then"]).abs().fillna(0)
         key = "yes" if "yes" in each.level_names else max(each.level_names, key=change.get, default=None)

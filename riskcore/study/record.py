@@ -3,12 +3,11 @@
 import datetime
 from importlib.metadata import version
 
-import numpy as np
-
 from riskcore.core.counts import ADMITTED, EVENT, Counts
 from riskcore.core.decision import count_columns
-from riskcore.core.estimate import Estimate, estimate_in
+from riskcore.core.estimate import estimate_in
 from riskcore.extract.read import Readable, read_extract
+from riskcore.spec.history import Baseline
 from riskcore.spec.meeting import Meeting
 from riskcore.spec.problems import InputError
 from riskcore.spec.record import (
@@ -16,16 +15,18 @@ from riskcore.spec.record import (
     PROMISED_COUNTS,
     WATCHED,
     GroupPromise,
-    Interval,
     Minutes,
     Promise,
     Record,
 )
 from riskcore.study.analysis import Analysis, Progress, analyse, quiet
 from riskcore.study.breakdown import Measures
+from riskcore.study.followed import adherence
 from riskcore.study.inputs import profiles
 from riskcore.study.memo import remembered
 from riskcore.study.performance import headline
+from riskcore.study.saved import as_estimate, as_interval
+from riskcore.study.source import source_of
 from riskcore.study.strategies import model_a
 from riskcore.study.subgroups import subgroups, subgroups_table
 from riskcore.study.sweep import counts_of
@@ -37,16 +38,8 @@ def software() -> dict[str, str]:
     return {name: version(name) for name in LIBRARIES}
 
 
-def _interval(value: Estimate) -> Interval:
-    estimate, lower, upper = (float(part) if np.isfinite(part) else None for part in value[:3])
-    return Interval(estimate=estimate, lower=lower, upper=upper)
-
-
 def promised_measures(promise: Promise | GroupPromise) -> Measures:
-    return {
-        name: Estimate(*np.array([each.estimate, each.lower, each.upper], float))
-        for name, each in promise.measures.items()
-    }
+    return {name: as_estimate(each) for name, each in promise.measures.items()}
 
 
 def counted_measures(counts: Counts) -> Measures:
@@ -71,16 +64,30 @@ def promise(analysis: Analysis, ratio: float) -> Promise:
     totals = count_columns(counts, *PROMISED_COUNTS)
     return Promise(
         counts={name: int(count[0]) for name, count in totals.items()},
-        measures={name: _interval(value) for name, value in watched(counts, headline(a)).items()},
+        measures={name: as_interval(value) for name, value in watched(counts, headline(a)).items()},
         groups=tuple(
             GroupPromise(
                 column=row["column"],
                 group=row["group"],
-                measures={name: _interval(estimate_in(row, name)) for name in GROUP_MEASURES},
+                measures={name: as_interval(estimate_in(row, name)) for name in GROUP_MEASURES},
                 counts={name: int(row[name]) for name in ("n", "events", "admitted", "missed")},
             )
             for row in subgroups_table(subgroups(analysis, a, ratio)).to_dict("records")
         ),
+    )
+
+
+def share_incomplete(analysis: Analysis) -> float:
+    """Of the rows that the plan selects, those left out for want of an outcome or a needed value."""
+    return analysis.ledger.incomplete / (analysis.ledger.incomplete + len(analysis.cohort))
+
+
+def _baseline(analysis: Analysis, meeting: Meeting) -> Baseline:
+    return Baseline(
+        fingerprints=analysis.ledger.fingerprints,
+        incomplete=share_incomplete(analysis),
+        per_week=source_of(analysis).per_week,
+        adherence=adherence(analysis, meeting),
     )
 
 
@@ -112,6 +119,7 @@ def make_record(
         minutes=minutes or Minutes(),
         promised=promise(analysis, meeting.ratio),
         inputs=profiles(analysis),
+        baseline=_baseline(analysis, meeting),
     )
     return record.model_copy(deep=True)  # it shares no dictionary with the analysis
 

@@ -9,6 +9,7 @@ from riskcore.core.calibration import ratio_applied
 from riskcore.core.counts import ADMITTED, EVENT, OTHER, threshold_at
 from riskcore.core.decision import count_columns
 from riskcore.core.estimate import Estimate, estimate_in
+from riskcore.spec.history import Period
 from riskcore.spec.meeting import DEFAULT_RATIO, DEFAULT_SHIFT, checked_ratio
 from riskcore.study.analysis import Analysis
 from riskcore.study.evidence import gather_evidence
@@ -145,16 +146,33 @@ def sites_summary(analysis: Analysis) -> dict[str, Any] | None:
     )
 
 
+def _period(period: Period) -> dict[str, Any]:
+    return {
+        "n": period.counts["n"],
+        "events": period.counts.get("events"),
+        "verdict": period.verdict.value,
+        "triggered": list(dict.fromkeys(alarm.trigger for alarm in period.alarms)),
+        **period.model_dump(mode="json", include={"first_date", "last_date", "measures"}),
+    }
+
+
 def review_summary(review: Review) -> dict[str, Any]:
     """The summary of the frozen model on the new rows, with the review's verdict and tables."""
-    found = review_evidence(review)
+    found, finding = review_evidence(review), review.finding
     extra = {
-        "verdict": found.finding.verdict,
-        "triggered": found.finding.triggered,
-        "same_file": found.finding.same_file,
+        "verdict": review.verdict,
+        "triggered": finding.triggered,
+        "same_file": finding.nothing_new,
         "record": review.record.reference,
+        "periods": [_period(period) for period in found.periods],
+        "followed": found.followed,
+        "groups_off": [group._asdict() for group in finding.groups_off],
         "inputs": drift_table(found.inputs),
         "promised_and_observed": found.comparison_table(),
+    }
+    if not review.has_outcomes:
+        return plain({"evaluation": {"n": found.source.n, "events": None}} | extra)
+    extra |= {
         "subgroups": found.groups_table(),
         "months": found.months_table(),
         "remedies": comparison_table(found.remedies),

@@ -1,38 +1,59 @@
-"""Check a signed rule on a new extract. Nothing is learned from the new file."""
+"""Check a signed rule on new extracts. Nothing is learned from a new file."""
 
 import datetime
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+import numpy as np
+
+from riskcore.extract.awaited import clean_without_outcomes, rows_with_outcomes
+from riskcore.extract.cells import Extract
+from riskcore.extract.cohort import positions
+from riskcore.extract.locate import choose_sheet
 from riskcore.extract.read import Readable, read_extract
+from riskcore.extract.reading import Remarks
+from riskcore.spec.history import Period
 from riskcore.spec.plan import Plan, Split
-from riskcore.spec.problems import InputError
+from riskcore.spec.problems import InputError, Problem
 from riskcore.spec.record import Minutes, Record
 from riskcore.study.analysis import Analysis, Progress, analyse, quiet
 from riskcore.study.findings.review import ReviewFinding, review_finding
-from riskcore.study.performance import headline
-from riskcore.study.record import make_record, reproduce, watched
+from riskcore.study.record import make_record, reproduce
 from riskcore.study.remedies import remedies
-from riskcore.study.strategies import model_a
-from riskcore.study.sweep import counts_of
+
+FEWEST_FOLLOWED_UP = 0.1  # of the new rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Review:
-    """A record, and the analysis of its frozen model on another extract."""
+    """A record with its history so far, and its frozen model on one more extract.
+
+    rows: that extract's analysis. Unless it `has_outcomes`, nothing about events may be read from it.
+    earlier: the periods before this extract, with any of this run's that could not join the history.
+    """
 
     record: Record
-    analysis: Analysis
+    rows: Analysis
+    has_outcomes: bool = True
+    earlier: tuple[Period, ...] = ()
 
     @property
+    def analysis(self) -> Analysis:
+        if not self.has_outcomes:
+            raise InputError("This extract has no outcomes yet. Review it again when they have arrived.")
+        return self.rows
+
+    @cached_property
     def finding(self) -> ReviewFinding:
-        a = model_a(self.analysis)
-        observed = watched(counts_of(a, self.record.meeting.ratio), headline(a))
-        return review_finding(self.record, observed, a.sample.events, self.same_file)
+        return review_finding(
+            self.record, self.rows, same_file=self.same_file, has_outcomes=self.has_outcomes
+        )
 
     @property
     def verdict(self) -> str:
-        """One of "keep", "investigate" and "too few events to tell"."""
-        return self.finding.verdict
+        """The value of a `Verdict`, such as "keep", "investigate" or "too few events to tell"."""
+        return self.finding.verdict.value
 
     @property
     def triggered(self) -> list[str]:
@@ -40,7 +61,18 @@ class Review:
 
     @property
     def same_file(self) -> bool:
-        return self.analysis.extract.sha256 == self.record.sha256
+        return _is_signed_sheet(self.record, self.rows.extract, self.rows.plan.answers.get("sheet"))
+
+    @property
+    def periods(self) -> list[Period]:
+        """Every period since signing, oldest first."""
+        return [*self.earlier, *self.finding.periods]
+
+    def with_history(self) -> Record:
+        """The record with this extract's periods added, to save for next time. Its reference is the same."""
+        if not self.finding.joins_the_history:
+            return self.record
+        return self.record.but(history=[*self.record.history, *self.finding.periods])
 
     def adopt(self, remedy: str, minutes: Minutes | None = None) -> Record:
         """A record of the updated model, judged on rows that the update did not learn from."""
@@ -50,10 +82,21 @@ class Review:
             if found.models:
                 advice = f"Choose one of: {', '.join(found.models)}."
             raise InputError(f"The remedy “{remedy}” cannot be learned from this extract. {advice}")
+        if self.finding.doubts:
+            raise InputError("Too much is missing from this extract to learn a remedy from it. Correct it.")
+        if self.finding.confined:
+            raise InputError(
+                "The change is confined to one site or group, and an update would move everyone's risks. "
+                "Find the cause there, or analyse this extract afresh."
+            )
         minutes = minutes or Minutes(triggers=self.record.minutes.triggers)
         return make_record(
             found.adopted(remedy), self.record.meeting, minutes, replaces=self.record.reference
         )
+
+
+def _is_signed_sheet(record: Record, extract: Extract, sheet: str | None) -> bool:
+    return extract.sha256 == record.sha256 and record.plan.answers.get("sheet") in (None, sheet)
 
 
 def review_plan(record: Record, extracted_on: datetime.date | None = None) -> Plan:
@@ -61,9 +104,13 @@ def review_plan(record: Record, extracted_on: datetime.date | None = None) -> Pl
     plan = record.plan_as_signed
 
     def is_spent(key: str, answer: str) -> bool:
-        """Whether an answer was about the signed file's own cells."""
-        return (":unit-" in key and answer == "keep") or key == f"{plan.outcome}:unreadable"
+        """Whether an answer was about the signed file's own sheets or cells."""
+        return (":unit-" in key and answer == "keep") or key in ("sheet", f"{plan.outcome}:unreadable")
 
+    used_up_to = max(
+        filter(None, [record.last_date, *(each.last_date for each in record.history)]), default=None
+    )
+    summed_up = [each for each in (record.baseline, *record.history) if each]
     plan = plan.but(
         scores=[name for name in plan.scores if name in record.model.columns],
         rival_scores=[name for name in plan.rival_scores if name == plan.primary_score],
@@ -71,9 +118,10 @@ def review_plan(record: Record, extracted_on: datetime.date | None = None) -> Pl
         decoys=[],
         optional=list(dict.fromkeys(filter(None, [*plan.optional, plan.practice, *plan.subgroups]))),
         split=Split(method="none", share=plan.split.share, seed=plan.split.seed),
-        after=record.last_date,
+        after=used_up_to,
+        already_used=[*plan.already_used, *(block for each in summed_up for block in each.fingerprints)],
         # With no date given, the extract is taken to be as old as its last row: the cautious reading.
-        extracted_on=extracted_on or record.last_date,
+        extracted_on=extracted_on or used_up_to,
         answers={key: answer for key, answer in plan.answers.items() if not is_spent(key, answer)},
     )
     for name, before in record.inputs.items():
@@ -83,21 +131,64 @@ def review_plan(record: Record, extracted_on: datetime.date | None = None) -> Pl
     return plan
 
 
+def _without_outcomes(record: Record, extract: Extract, plan: Plan) -> Analysis:
+    cohort, plan, ledger = clean_without_outcomes(extract, plan, record.model)
+    models = {plan.primary_score: record.model}
+    return Analysis(extract, plan, cohort, ledger, np.ones(len(cohort), bool), models, frozen=True)
+
+
+def _awaits_outcomes(rows: Analysis, has_outcome: np.ndarray) -> bool:
+    """Whether no new row has an outcome, or hardly any has had its follow-up."""
+    plan = rows.plan
+    if len(has_outcome) == rows.ledger.rows_read and not has_outcome[positions(rows.cohort)].any():
+        return True
+    if not (plan.date and plan.extracted_on and plan.follow_up_days):
+        return False
+    dates = rows.cohort[plan.date]
+    taken = np.datetime64(max(plan.extracted_on, dates.max().date()))
+    return bool((dates <= taken - np.timedelta64(plan.follow_up_days, "D")).mean() < FEWEST_FOLLOWED_UP)
+
+
+def _review(record: Record, extract: Extract, plan: Plan, progress: Progress) -> Review:
+    if _is_signed_sheet(record, extract, choose_sheet(extract, plan, Remarks(plan.answers))):
+        return Review(record, reproduce(record, extract, progress=progress))
+    if not (has_outcome := rows_with_outcomes(extract, plan)).any():
+        return Review(record, _without_outcomes(record, extract, plan), has_outcomes=False)
+    try:
+        return Review(record, analyse(extract, plan, model=record.model, progress=progress))
+    except InputError as error:
+        if not any(problem.options for problem in error.problems):
+            with suppress(InputError):
+                if _awaits_outcomes(rows := _without_outcomes(record, extract, plan), has_outcome):
+                    return Review(record, rows, has_outcomes=False)
+        raise
+
+
+def _naming(extract: Extract, error: InputError) -> InputError:
+    return InputError(Problem(f"“{extract.name}” cannot be reviewed yet."), *error.problems)
+
+
 def run_review(
     record: Record,
     extract: Readable,
-    *,
+    *later: Readable,
     extracted_on: datetime.date | None = None,
     answers: dict[str, str] | None = None,
     progress: Progress = quiet,
 ) -> Review:
-    """Apply a record's frozen model to a DataFrame or a file. Its own file gives its judged rows again.
+    """Apply a record's frozen model to DataFrames or files, oldest first, and give the review of the last.
 
-    `extracted_on` is the date of the extract, and `answers` settle any question that it raises.
+    The record's own file gives its judged rows again. `extracted_on` is the date of the extracts, and
+    `answers` settle any question that they raise.
     """
-    extract = read_extract(extract)
-    if extract.sha256 == record.sha256:
-        return Review(record, reproduce(record, extract, progress=progress))
-    plan = review_plan(record, extracted_on)
-    plan = plan.but(answers=plan.answers | (answers or {}))
-    return Review(record, analyse(extract, plan, model=record.model, progress=progress))
+    earlier = record.history
+    for source in (extract, *later):
+        read, plan = read_extract(source), review_plan(record, extracted_on)
+        try:
+            found = _review(record, read, plan.but(answers=plan.answers | (answers or {})), progress)
+        except InputError as error:
+            raise _naming(read, error) if later else error from None
+        found = replace(found, earlier=earlier)
+        if later:
+            record, earlier = found.with_history(), tuple(found.periods)
+    return found

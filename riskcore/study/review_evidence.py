@@ -1,14 +1,16 @@
 """All that a review shows, as aggregates."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.stats import binom
 
-from riskcore.core.counts import ALL, Counts
-from riskcore.core.decision import count_columns
-from riskcore.core.estimate import columns, difference, unknown
+from riskcore.core.counts import ADMITTED, ALL, Counts
+from riskcore.core.decision import beds_occupied, count_columns
+from riskcore.core.estimate import Estimate, columns, difference, unknown
+from riskcore.spec.history import Period
 from riskcore.spec.meeting import Meeting
 from riskcore.spec.record import GROUP_MEASURES, Record
 from riskcore.study.analysis import Analysis
@@ -16,40 +18,61 @@ from riskcore.study.breakdown import Breakdown, Measures, break_down, no_lines
 from riskcore.study.findings.decision import Decision, decide
 from riskcore.study.findings.review import ReviewFinding
 from riskcore.study.groups import Group
-from riskcore.study.inputs import Drift, drift
+from riskcore.study.inputs import Drift, drifts
 from riskcore.study.memo import remembered
-from riskcore.study.performance import headline
+from riskcore.study.performance import compare, headline
 from riskcore.study.record import promised_measures, watched
 from riskcore.study.remedies import compare_remedies
 from riskcore.study.review import Review
+from riskcore.study.saved import as_estimate
 from riskcore.study.source import Source, source_of
 from riskcore.study.strategies import model_a
 from riskcore.study.subgroups import subgroups, subgroups_table
 from riskcore.study.sweep import counts_of
 
 CONTROL = 0.001  # each tail of a month's limits
+SHORT_MONTH = 0.25  # of the median month's rows
+
+
+class Workload(NamedTuple):
+    """An average week: rows, how many of them the rule would admit, and their beds. NaN if not known."""
+
+    rows: float
+    admitted: float
+    beds: float
 
 
 @dataclass(frozen=True)
 class ReviewEvidence:
     """`counts`, `mean_risk` and `measures` are model A's on the new rows, at the signed ratio.
 
-    A circulation copy has no groups, months or remedies.
+    periods: all since signing. followed: the share of decisions that agreed with the rule, if known.
+    workload: at signing and now. Before outcomes arrive there is no `decision` and there are no `measures`.
+    A circulation copy has no workload, groups, months or remedies, and only each period's verdict.
     """
 
     record: Record
     finding: ReviewFinding
     source: Source
-    decision: Decision
+    decision: Decision | None
     counts: Counts
     mean_risk: float
     measures: Measures
     promised: Measures
     inputs: list[Drift]
+    periods: list[Period]
+    followed: Estimate | None
+    workload: tuple[Workload, Workload] | None = None
     groups: Breakdown = field(default_factory=no_lines)
     promised_by_group: dict[Group, Measures] = field(default_factory=dict)
     months: Breakdown = field(default_factory=no_lines)
-    remedies: Breakdown = field(default_factory=no_lines)
+    remedies: Breakdown = field(default_factory=lambda: compare([], 1))
+
+    @property
+    def observed(self) -> Measures:
+        if self.finding.has_outcomes:
+            return watched(self.counts, self.measures)
+        return {"admission_rate": self.counts.rate(ADMITTED).at(0)}
 
     def comparison_table(self) -> pd.DataFrame:
         """Columns: measure; promised, observed and change, each with its interval; triggered."""
@@ -57,11 +80,13 @@ class ReviewEvidence:
             {"measure": name}
             | columns(promised=self.promised[name], observed=now, change=difference(now, self.promised[name]))
             | {"triggered": name in self.finding.triggered}
-            for name, now in watched(self.counts, self.measures).items()
+            for name, now in self.observed.items()
         )
 
     def groups_table(self) -> pd.DataFrame:
         """The table of subgroups, with a `promised_` column for each measure that the record holds."""
+        if not self.groups:
+            return pd.DataFrame()
         before = {
             (group.column, group.group.casefold()): then for group, then in self.promised_by_group.items()
         }
@@ -73,7 +98,8 @@ class ReviewEvidence:
         return pd.DataFrame(table)
 
     def months_table(self) -> pd.DataFrame:
-        """Columns: month, n, events, the expected and observed rates, and the control limits low and high."""
+        """Columns: month, n, events, the expected and observed rates, the control limits low and high, and
+        is_short, for a month of which the extract holds only a few days."""
         months, rows = self.months, self.months.counts.count(ALL)
         low, high = (
             binom.ppf(tail, rows, months.mean_risk).clip(0) / rows for tail in (CONTROL, 1 - CONTROL)
@@ -84,6 +110,7 @@ class ReviewEvidence:
             observed=months.event_rate.estimate,
             low=low,
             high=high,
+            is_short=rows < SHORT_MONTH * np.median(rows) if len(rows) else False,
         )
 
 
@@ -96,23 +123,57 @@ def _months(analysis: Analysis) -> Breakdown:
     return break_down({"month": months.astype(str)}, (sample.take(month == each) for each in months))
 
 
-def review_evidence(review: Review) -> ReviewEvidence:
-    record, analysis, a = review.record, review.analysis, model_a(review.analysis)
-    ratio = record.meeting.ratio
+def _workload(share_admitted: float, per_week: float | None, meeting: Meeting) -> Workload:
+    rows = per_week or np.nan
+    return Workload(
+        rows, share_admitted * rows, beds_occupied(share_admitted, rows, meeting.stay_days or np.nan)
+    )
+
+
+def _before_outcomes(review: Review) -> ReviewEvidence:
+    """All that needs no outcome."""
+    record, meeting, source = review.record, review.record.meeting, source_of(review.rows)
+    a, done, promised = (
+        model_a(review.rows),
+        review.finding.whole.adherence,
+        promised_measures(record.promised),
+    )
+    counts = counts_of(a, meeting.ratio)
+    signed_volume = meeting.per_week or (record.baseline.per_week if record.baseline else None)
     return ReviewEvidence(
         record=record,
         finding=review.finding,
+        source=replace(source, events=np.nan, flow=source.flow.assign(events=np.nan)),
+        decision=None,
+        counts=counts,
+        mean_risk=float(a.sample.risk.mean()),
+        measures={},
+        promised=promised,
+        inputs=drifts(review.rows, record),
+        periods=review.periods,
+        followed=as_estimate(done.overall.share) if done else None,
+        workload=(
+            _workload(promised["admission_rate"].estimate, signed_volume, meeting),
+            _workload(counts.rate(ADMITTED).estimate[0], source.per_week or meeting.per_week, meeting),
+        ),
+    )
+
+
+def review_evidence(review: Review) -> ReviewEvidence:
+    found = _before_outcomes(review)
+    if not review.has_outcomes:
+        return found
+    record, analysis, a = review.record, review.analysis, model_a(review.analysis)
+    ratio = record.meeting.ratio
+    return replace(
+        found,
         source=source_of(analysis),
         decision=decide(analysis, Meeting(ratio=ratio, per_week=record.meeting.per_week)),
-        counts=counts_of(a, ratio),
-        mean_risk=float(a.sample.risk.mean()),
         measures=headline(a),
-        promised=promised_measures(record.promised),
         groups=subgroups(analysis, a, ratio),
         promised_by_group={
             Group(each.column, each.group): promised_measures(each) for each in record.promised.groups
         },
-        inputs=[drift(analysis, name, then) for name, then in record.inputs.items()],
         months=_months(analysis),
-        remedies=compare_remedies(analysis, ratio),
+        remedies=compare_remedies(analysis, ratio) if review.finding.allows_a_remedy else found.remedies,
     )

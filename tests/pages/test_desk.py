@@ -7,7 +7,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from pages.shared import actions
+from pages.shared import actions, reviewing
 from pages.shared.desk import Desk, demonstration
 from pages.shared.minutes import with_typed
 from pages.shared.store import Store
@@ -101,13 +101,13 @@ class Meetings(RuleBasedStateMachine):
     def review(self, tab, record, number):
         before = self.desk.own
         self.act(tab, partial(replace, loaded_record=signed(record)))
-        self.act(tab, partial(actions.open_review, record=signed(record), extract=file(number)))
+        self.act(tab, partial(reviewing.open_review, record=signed(record), extract=file(number)))
         assert self.desk.own is before
 
     @rule(tab=TABS)
     def close_the_review(self, tab):
         before = self.desk.own
-        self.act(tab, actions.close_review)
+        self.act(tab, reviewing.close_review)
         assert self.desk.own is before
 
     @precondition(lambda self: self.desk.review)
@@ -115,7 +115,7 @@ class Meetings(RuleBasedStateMachine):
     def adopt_and_undo(self, tab):
         self.tabs[tab].refresh()
         before = self.desk
-        self.act(tab, partial(actions.adopt, remedy="level"))
+        self.act(tab, partial(reviewing.adopt, remedy="level"))
         assert self.desk.own.papers.minutes.names == ""
         self.act(tab, actions.undo)
         assert self.desk.own.papers == before.own.papers and self.desk.own.analysis is before.own.analysis

@@ -101,7 +101,7 @@ def test_no_page_or_report_fails(visit, case):
         assert all(files[name]() for name in ("brief.html", "technical-report.html", "tables.xlsx"))
     found = run_review(record, table[::2].to_csv(index=False).encode())
     assert review_report(found)
-    visit(reviewed=Sitting(found.analysis, plan, Papers(meeting, record.minutes, record)))
+    visit(review=found, reviewed=Sitting(found.analysis, plan, Papers(meeting, record.minutes, record)))
 
 
 def test_charts_stay_small_on_a_large_extract(visit):

@@ -1,7 +1,7 @@
 import pytest
 
 from riskcore import analyse, findings, make_record, run_review
-from riskcore.study.findings.review import INVESTIGATE, KEEP
+from riskcore.spec.history import Verdict
 from riskcore.study.review_evidence import review_evidence
 from tests.simulations.populations import EVERY_ROW, FITTED, SUPPLIED, extract, share
 
@@ -35,7 +35,7 @@ def test_an_unchanged_population_seldom_raises_an_alarm():
     alarms = []
     for seed in range(0, 500, 2):
         record = make_record(analyse(extract(seed), FITTED))
-        alarms.append(run_review(record, extract(seed + 1, 4500)).verdict == INVESTIGATE)
+        alarms.append(run_review(record, extract(seed + 1, 4500)).verdict == Verdict.INVESTIGATE)
     assert share("review false alarm", alarms) <= ABOUT_1_IN_20
 
 
@@ -49,8 +49,8 @@ def test_a_planted_shift_is_detected_measured_and_repaired(shift):
         )
         # A stratified split all but forces the level, so the update is judged on a third extract.
         after = run_review(review.adopt("level"), extract(seed + 1000, shift=shift))
-        detected.append(review.verdict == INVESTIGATE)
+        detected.append(review.verdict == Verdict.INVESTIGATE)
         measured.append(level["change_lower"] <= shift <= level["change_upper"])
-        repaired.append(after.verdict == KEEP)
+        repaired.append(after.verdict == Verdict.KEEP)
     results = {"detected": detected, "within its interval": measured, "repaired": repaired}
     assert min(share(f"shift {shift} {name}", hits) for name, hits in results.items()) >= 0.9

@@ -14,8 +14,9 @@ from riskcore import Meeting, analyse, make_record, run_review, tables
 from riskcore.demo import demo_table
 from riskcore.pack import report_files
 from riskcore.present.panel import at_ratio
-from riskcore.study.disclosure import circulated_answers, circulated_review
+from riskcore.study.disclosure import circulated_answers
 from riskcore.study.evidence import gather_answers
+from riskcore.study.review_disclosure import circulated_review
 from riskcore.study.review_evidence import review_evidence
 from riskcore.study.rounding import disclose
 from riskcore.study.strategies import model_a

@@ -6,11 +6,11 @@ import pytest
 from pytest import approx
 
 from riskcore import InputError, Meeting, Record, decision_curve, make_record, run_review, summary, tables
-from riskcore.study.disclosure import circulated_review
 from riskcore.study.effects import risk_along
 from riskcore.study.findings.calibration import calibration_finding
 from riskcore.study.findings.groups import Level
 from riskcore.study.results import review_summary
+from riskcore.study.review_disclosure import circulated_review
 from riskcore.study.review_evidence import review_evidence
 from riskcore.study.strategies import model_a
 from tests.synthetic import SUPPLIED_PLAN, analysed, cohort, extract_of

@@ -24,8 +24,9 @@ from riskcore import (
 from riskcore.core.estimate import difference, wilson
 from riskcore.demo import LATER_SHIFT, demo_extract, demo_table
 from riskcore.extract.cohort import positions
+from riskcore.spec.history import Verdict
 from riskcore.study.findings.record import changed_since
-from riskcore.study.findings.review import INVESTIGATE, KEEP, SAFETY_LIMIT, TOO_FEW
+from riskcore.study.findings.triggers import SAFETY_LIMIT
 from riskcore.study.inputs import drift_table
 from riskcore.study.results import review_summary
 from riskcore.study.review_evidence import review_evidence
@@ -119,12 +120,13 @@ def test_a_troponin_a_thousand_times_smaller_stops_with_a_question(record, later
 
 def test_the_same_file_is_recognised_and_gives_no_assurance(record):
     review = run_review(record, demo_extract())
-    assert review.same_file and review.verdict == TOO_FEW
+    assert review.same_file and review.verdict == Verdict.TOO_FEW
     assert (review_evidence(review).comparison_table()["change"] == 0).all()
 
 
 @pytest.mark.parametrize(
-    ("rows", "shift", "verdict"), [(3000, 0, KEEP), (100, 0, TOO_FEW), (3000, 0.95, INVESTIGATE)]
+    ("rows", "shift", "verdict"),
+    [(3000, 0, Verdict.KEEP), (100, 0, Verdict.TOO_FEW), (3000, 0.95, Verdict.INVESTIGATE)],
 )
 def test_verdicts(small, rows, shift, verdict):
     assert run_review(small, extract_of(cohort(rows, 1, shift=shift))).verdict == verdict
@@ -141,10 +143,10 @@ def test_only_the_triggers_that_the_record_watches_can_fire(small):
 
 def test_the_demos_drift_is_found_and_measured(later):
     level = review_evidence(later).comparison_table().set_index("measure").loc["calibration_in_the_large"]
-    assert later.verdict == INVESTIGATE and "oe_ratio" in later.triggered
+    assert later.verdict == Verdict.INVESTIGATE and "oe_ratio" in later.triggered
     assert level["change_lower"] < LATER_SHIFT < level["change_upper"]
     assert drift_table(review_evidence(later).inputs)["column"][0] == "age"
-    assert json.loads(json.dumps(review_summary(later), allow_nan=False))["verdict"] == INVESTIGATE
+    assert json.loads(json.dumps(review_summary(later), allow_nan=False))["verdict"] == Verdict.INVESTIGATE
 
 
 def test_monthly_limits_are_binomial_quantiles(later):
@@ -165,7 +167,7 @@ def test_an_adopted_remedy_is_a_record_that_reproduces_and_can_be_reviewed(small
     assert changed_since(adopted, reproduce(adopted, extract), small.meeting) == []
     assert run_review(adopted, extract).same_file
     again = run_review(adopted, extract_of(cohort(3000, 2, shift=0.95)))
-    assert again.verdict == KEEP and len(model_a(again.analysis).sample) == 3000
+    assert again.verdict == Verdict.KEEP and len(model_a(again.analysis).sample) == 3000
     assert again.adopt("level").replaces == adopted.reference
 
 

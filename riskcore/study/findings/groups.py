@@ -72,7 +72,7 @@ def _allowing_for(sample: Sample, mask: Array, level: Callable[[Sample], Sample]
     return sample.with_risk(risk)
 
 
-def _stand_out(analysis: Analysis, candidates: dict[Group, Array]) -> dict[Group, Level]:
+def _stand_out(analysis: Analysis, candidates: dict[Group, Array], looks: int) -> dict[Group, Level]:
     """Allow for everyone's level. Then name the strongest group, allow for it too, and look again.
 
     Everyone's odds may have moved alike, or everyone's risk. A group must stand out either way.
@@ -86,7 +86,7 @@ def _stand_out(analysis: Analysis, candidates: dict[Group, Array]) -> dict[Group
         if group not in named
     }:
         strongest = max(strength, key=strength.__getitem__)
-        if not beyond_chance(strength[strongest], len(candidates)):
+        if not beyond_chance(strength[strongest], looks * len(candidates)):
             break
         mask = candidates[strongest]
         part = levelled[levelled_by_odds].take(mask)
@@ -96,7 +96,8 @@ def _stand_out(analysis: Analysis, candidates: dict[Group, Array]) -> dict[Group
 
 
 @remembered
-def groups_finding(analysis: Analysis) -> GroupsFinding:
+def groups_finding(analysis: Analysis, looks: int = 1) -> GroupsFinding:
+    """`looks` is how often the same question is asked of other rows, as it is by a run of reviews."""
     masks, sample = dict(groups(analysis.judged, analysis.plan)), model_a(analysis).sample
     events = {
         group: Events(int(sample.outcome[mask].sum()), sample.risk @ mask) for group, mask in masks.items()
@@ -116,7 +117,7 @@ def groups_finding(analysis: Analysis) -> GroupsFinding:
         if all(verdicts[side] is not Level.TOO_FEW for side in sides)
     ]
     can_be_off = candidates and not analysis.model.is_rule  # a fixed rule states no risks
-    named = _stand_out(analysis, {group: masks[group] for group in candidates}) if can_be_off else {}
+    named = _stand_out(analysis, {group: masks[group] for group in candidates}, looks) if can_be_off else {}
     if beyond_chance(chi_squared_of_level(sample), len(Check)):
         verdicts[EVERYONE] = Level.MORE if sample.events > sample.risk.sum() else Level.FEWER
     return GroupsFinding(verdicts | named, list(named), events, analysis.model.is_rule)

@@ -1,0 +1,44 @@
+"""What opens, closes or acts on a review. Each takes a Desk and returns a new one, with no Streamlit."""
+
+import datetime
+from dataclasses import replace
+
+from pages.shared.actions import discard, narrowed, restored
+from pages.shared.desk import Desk, Papers, Pending
+from riskcore import InputError, Record, run_review
+from riskcore.extract.cells import Extract
+from riskcore.study.analysis import Progress, quiet
+
+
+def open_review(
+    desk: Desk,
+    record: Record,
+    extract: Extract,
+    answers: dict[str, str] | None = None,
+    extracted_on: datetime.date | None = None,
+    progress: Progress = quiet,
+) -> Desk:
+    try:
+        found = run_review(record, extract, answers=answers, extracted_on=extracted_on, progress=progress)
+    except InputError as error:
+        given = record.plan.but(answers=answers or {}, extracted_on=extracted_on)
+        waiting = Pending(extract, given, error.problems, record=record)
+        return replace(desk, pending=None, to_review=waiting)
+    sitting = narrowed(found.rows, record.plan, Papers(record.meeting, record.minutes, record))
+    return replace(
+        discard(desk),
+        before=None,
+        review=replace(found, rows=sitting.analysis),
+        reviewed=sitting if found.has_outcomes else None,
+    )
+
+
+def close_review(desk: Desk) -> Desk:
+    return replace(desk, review=None, reviewed=None, to_review=None, loaded_record=None)
+
+
+def adopt(desk: Desk, remedy: str, progress: Progress = quiet) -> Desk:
+    """The updated model becomes the meeting, on the extract that was reviewed."""
+    if (review := desk.review) is None:
+        return desk
+    return restored(desk, review.adopt(remedy), review.analysis.extract, progress)

@@ -1,0 +1,82 @@
+"""What a record keeps for its reviews: the signed extract's baseline, and each period since. No rows."""
+
+import datetime
+from enum import StrEnum
+
+from riskcore.spec.data import Data
+from riskcore.spec.fingerprint import Fingerprint
+from riskcore.spec.interval import Interval
+
+
+class Verdict(StrEnum):
+    KEEP = "keep"
+    INVESTIGATE = "investigate"
+    TOO_FEW = "too few events to tell"
+    CHECK_DATA = "check the data"
+    NO_OUTCOMES = "no outcomes yet"
+    NOT_ADOPTED = "not adopted"
+
+
+class Followed(Data):
+    """What was done against what the rule says, on the `n` rows where that is known.
+
+    share: of those rows, where the two agree. more, less: rows given more care than the rule says, and less.
+    by_rule, acted: rows that the rule would not send home, and rows that were not sent home.
+    kept_in: rows that it would send home, and that were not. zones: 2, or 3 with an observation zone.
+    """
+
+    n: int
+    share: Interval
+    more: int
+    less: int
+    events_in_more: int
+    events_in_less: int
+    by_rule: int
+    acted: int
+    kept_in: int
+    zones: int = 2
+
+
+class Adherence(Data):
+    overall: Followed
+    sites: dict[str, Followed] = {}
+
+
+class Baseline(Data):
+    """The signed extract. `incomplete` is the share of its rows that lacked an outcome or a needed value."""
+
+    fingerprints: tuple[Fingerprint, ...]
+    incomplete: float
+    per_week: float | None
+    adherence: Adherence | None
+
+
+class Alarm(Data):
+    """A trigger that fired, and which way its measure went.
+
+    column, group: where, if not in everyone. together: how many periods it took to show.
+    """
+
+    trigger: str
+    rose: bool
+    column: str = ""
+    group: str = ""
+    together: int = 1
+
+
+class Period(Data):
+    """One review's aggregates.
+
+    limits: for each watched measure, what was promised and the range in which its trigger stays quiet.
+    fingerprints: of the extract's new rows, kept with its last period.
+    """
+
+    first_date: datetime.date | None
+    last_date: datetime.date | None
+    counts: dict[str, int]
+    measures: dict[str, Interval]
+    limits: dict[str, Interval]
+    adherence: Adherence | None
+    verdict: Verdict
+    alarms: tuple[Alarm, ...]
+    fingerprints: tuple[Fingerprint, ...] = ()
