@@ -9,11 +9,12 @@ from pages.shared import actions, intake, review_parts, reviewing, session, widg
 from pages.shared.follow_up import date_box
 from pages.shared.header import header
 from pages.shared.questions import ask
-from riskcore.demo import demo_before_outcomes, demo_extract
+from riskcore.demo import before_outcomes, demo_extract
+from riskcore.demo_trust import trust_extract
 from riskcore.present import followed, review, review_answer, source
 from riskcore.study.review_evidence import review_evidence
 
-desk = header(controls=False).desk
+desk = header(controls=False, is_review=True).desk
 opened, waiting, check = desk.review, desk.to_review, partial(session.work, reviewing.open_review)
 
 if waiting and waiting.plan and waiting.record:
@@ -33,7 +34,7 @@ if opened is None:
     with widgets.working():
         record = desk.loaded_record or desk.own.papers.record or desk.own.as_record()
     widgets.say(review.checked(record))
-    review_parts.strip(list(record.history), record.plan.wording)
+    review_parts.strip(list(record.history), review.words_of(record))
     left, right = st.columns(2, gap="large")
     with left:
         intake.record_uploader(
@@ -47,9 +48,10 @@ if opened is None:
             later_year = st.button("Try it on a synthetic later year", type="primary")
             early = st.button("Try it before outcomes arrive")
         if later_year or early:
-            check(record, demo_extract(later=True) if later_year else demo_before_outcomes())
+            later = trust_extract(later=True) if record.plan.site else demo_extract(later=True)
+            check(record, later if later_year else before_outcomes(later))
             st.rerun()
-    review_parts.trends(list(record.history), record.plan.wording)
+    review_parts.trends(list(record.history), review.words_of(record))
     st.stop()
 
 with widgets.working():
@@ -60,8 +62,8 @@ with widgets.working():
     if not opened.has_outcomes:
         review_parts.awaited(opened)
     if len(found.periods) > 1:
-        review_parts.strip(found.periods, plan.wording)
-        review_parts.trends(found.periods, plan.wording)
+        review_parts.strip(found.periods, review.words_of(found.record))
+        review_parts.trends(found.periods, review.words_of(found.record))
     widgets.note(review_answer.rows_used(found), review.checked(found.record))
 
     left, right = st.columns([3, 2], gap="large")
@@ -69,6 +71,7 @@ with widgets.working():
         widgets.table(review.comparison_table(found), "Against the promise")
     with right:
         widgets.table(review.workload_table(found), "Volume and beds")
+    widgets.table(review.zones_table(found), "The three zones")
     widgets.heading("Is it followed?")
     widgets.say(followed.answer(found))
     widgets.table(followed.table(found))

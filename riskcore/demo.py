@@ -3,6 +3,7 @@
 import hashlib
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -129,11 +130,12 @@ def empty_template() -> bytes:
     return as_workbook(demo_table(100).slice(0, 0), AGREED_PLAN[1:])
 
 
-def demo_before_outcomes() -> Extract:
-    """The later year's first quarter, as it would be exported before any outcome is known."""
-    table = demo_table(later=True).drop_columns("major_event_30d").filter(pc.field("arrival_month") <= 3)
-    digest = hashlib.sha256(as_csv(table)).hexdigest()
-    return Extract("Synthetic latest quarter", digest, {"": sheet_from_table(table)}, synthetic=True)
+def before_outcomes(demo: Extract) -> Extract:
+    """A synthetic extract as it would be exported before any outcome is known."""
+    sheet = demo.sheets[""]
+    columns = {name: cells for name, cells in sheet.columns.items() if name != "major_event_30d"}
+    digest = hashlib.sha256(demo.sha256.encode()).hexdigest()
+    return replace(demo, sha256=digest, sheets={"": replace(sheet, columns=columns)})
 
 
 def demo_extract(*, later: bool = False) -> Extract:

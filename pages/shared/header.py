@@ -144,12 +144,14 @@ def _undo_and_save(desk: Desk) -> None:
     st.html(part("save", name, saved_in_words(desk.own), desk.shown.analysis.plan.wording), width="content")
 
 
-def header(*, controls: bool = True, has_slider: bool = False) -> Screen:
+def header(*, controls: bool = True, has_slider: bool = False, is_review: bool = False) -> Screen:
     """Without `controls`, the page is always about all sites."""
     desk = session.tab().desk
     names = site_names(desk.shown.analysis)
     screen = Screen(desk, desk.view.site if controls and desk.view.site in names else None)
-    details = [status(screen.source)]
+    extract, details = screen.analysis.extract, [status(screen.source)]
+    if is_review and desk.review and not desk.review.has_outcomes:  # only that page shows such an extract
+        extract, details = desk.review.rows.extract, ["Frozen model", "no outcomes yet"]
     if names and (screen.site or screen.source.sites_left_out or not controls):
         details.append(screen.site or which_sites(screen.source))
     if controls and not has_slider:
@@ -158,7 +160,7 @@ def header(*, controls: bool = True, has_slider: bool = False) -> Screen:
         details.append("a question is waiting on the Data page")
     with st.container():  # one box whatever it holds, so that nothing beneath is rebuilt
         with st.container(horizontal=True, vertical_alignment="center", key="header"):
-            st.html(part("status", screen.source.name, screen.source.synthetic, " · ".join(details)))
+            st.html(part("status", extract.name, extract.synthetic, " · ".join(details)))
             if controls:
                 _controls(screen, has_slider)
             _undo_and_save(desk)

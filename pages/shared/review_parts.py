@@ -54,10 +54,8 @@ def follow_up(opened: Review) -> None:
 def awaited(opened: Review) -> None:
     """Why there are no outcomes, beside the date that may bring them in."""
     rows, given = opened.rows, _date_given(opened)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        taken = date_box(rows.plan, given, f"{rows.extract.sha256}-{given}")
-        widgets.say(f"{rows.extract.name}: {review_answer.why_no_outcomes(rows.plan)}")
-    _review_again(opened, taken)
+    widgets.say(review_answer.why_no_outcomes(rows.plan))
+    _review_again(opened, date_box(rows.plan, given, f"{rows.extract.sha256}-{given}"))
 
 
 def inputs(found: ReviewEvidence) -> None:
@@ -92,7 +90,7 @@ def details(found: ReviewEvidence) -> None:
     plan = found.source.plan
     if (len(found.periods) > 1 or found.months) and (box := widgets.detail("By period and month")).open:
         with box:
-            widgets.table(history.table(found.periods, plan.wording))
+            widgets.table(history.table(found.periods, review.words_of(found.record)))
             widgets.chart(review.months_chart(found.months_table()), "months")
     if found.groups and (box := widgets.detail("By subgroup")).open:
         with box:

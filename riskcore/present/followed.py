@@ -1,6 +1,6 @@
 """Is the rule followed?"""
 
-from riskcore.present import formats
+from riskcore.present import formats, review
 from riskcore.spec.history import Followed
 from riskcore.study.review_evidence import ReviewEvidence
 from riskcore.study.saved import as_estimate
@@ -11,7 +11,7 @@ def _share(done: Followed) -> str:
 
 
 def answer(found: ReviewEvidence) -> str:
-    words, done = found.source.plan.wording, found.finding.whole.adherence
+    words, done = review.words_of(found.record), found.finding.whole.adherence
     if found.followed is None:
         return (
             "The extract does not say what was actually done, so whether the rule is followed is not known."
@@ -23,9 +23,8 @@ def answer(found: ReviewEvidence) -> str:
     text = f"Of {formats.counted(now.n, 'decision')}, {share} agreed with the rule"
     if then and then.overall.zones == now.zones:
         text += f", against {_share(then.overall)} before it was signed"
-    acted = words.acted if now.zones == 2 else f"observed or {words.acted}"
     return (
-        f"{text}. In fact {formats.percent(now.acted / now.n)} were {acted}; by the rule, "
+        f"{text}. In fact {formats.percent(now.acted / now.n)} were {words.acted}; by the rule, "
         f"{formats.percent(now.by_rule / now.n)} would have been."
     )
 
@@ -34,7 +33,7 @@ def table(found: ReviewEvidence) -> formats.Table:
     """Overrides each way and the events among them, for everyone and by site."""
     if (done := found.finding.whole.adherence) is None:
         return []
-    plan, words = found.source.plan, found.source.plan.wording
+    plan, words = found.source.plan, review.words_of(found.record)
     more, less = (f"{formats.capital(side)} against the rule" for side in (words.acted, words.spared))
     if done.overall.zones > 2:
         more, less = "Given more care than the rule says", "Given less"

@@ -1,5 +1,6 @@
 """A record's promise and triggers, and the tables that set a review beside them."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 
 from riskcore.core.estimate import Estimate, estimate_in
 from riskcore.present import figure as draw
-from riskcore.present import formats, measures, source
+from riskcore.present import formats, measures, source, zones
 from riskcore.present.figure import Chart
 from riskcore.present.source import feature_label, group_label
 from riskcore.spec.plan import Plan, Wording
@@ -16,7 +17,7 @@ from riskcore.study.findings.review import ReviewFinding
 from riskcore.study.findings.triggers import DIRECTION_THAT_MATTERS, EITHER, FALL, FOLLOWED, RISE
 from riskcore.study.inputs import Drift, drift_table
 from riskcore.study.record import promised_measures
-from riskcore.study.review_evidence import ReviewEvidence
+from riskcore.study.review_evidence import ReviewEvidence, ZoneTotals
 
 INPUTS_NOTE = (
     "Medians with quartiles, or shares. Shift is the share of patients who would "
@@ -26,12 +27,25 @@ VERBS = {RISE: "rises", FALL: "falls", EITHER: "moves"}
 IN_POINTS = ("admission_rate", "events_among_sent_home", FOLLOWED)
 
 
+def words_of(record: Record) -> Wording:
+    """A review's main figures part home from the rest, who with a second threshold are not all admitted."""
+    words = record.plan.wording
+    if record.meeting.admit_ratio is None:
+        return words
+    return words.but(act=f"observe or {words.act}"[:60], acted=f"observed or {words.acted}"[:60])
+
+
 def checked(record: Record) -> str:
     """Which rule is under review."""
     recalibrated = ", recalibrated," if record.model.recalibrated else ""
+    ratios = f" at ratio {formats.short(record.meeting.ratio)}"
+    if record.meeting.admit_ratio:
+        ratios += f", and {formats.short(record.meeting.admit_ratio)} to {record.plan.wording.act}"
+    if record.model.is_rule:
+        ratios = f", by the fixed rule {record.plan.label(record.model.name)}"
     data = ", from synthetic data" if record.synthetic else ""
     return (
-        f"The rule: {record.plan.name}{recalibrated} at ratio {formats.short(record.meeting.ratio)}{data} "
+        f"The rule: {record.plan.name}{recalibrated}{ratios}{data} "
         f"({record.minutes.decision or 'no decision recorded'}; record {record.reference})."
     )
 
@@ -92,7 +106,7 @@ def _mark(finding: ReviewFinding, measure: str) -> str:
 
 
 def comparison_table(found: ReviewEvidence) -> formats.Table:
-    words = found.source.plan.wording
+    words = words_of(found.record)
     would = {
         "admission_rate": f"Share that it would {words.act}",
         "events_among_sent_home": f"Events among those who would be {words.spared}",
@@ -111,12 +125,38 @@ def comparison_table(found: ReviewEvidence) -> formats.Table:
 def workload_table(found: ReviewEvidence) -> formats.Table:
     if found.workload is None:
         return []
-    words = found.source.plan.wording
+    words = words_of(found.record)
     titles = [formats.capital(words.rows), f"The rule would {words.act}", "Beds that they would need"]
     return [
         {"In an average week": title, "At signing": formats.short(then), "Now": formats.short(now)}
         for title, then, now in zip(titles, *found.workload, strict=True)
         if np.isfinite(now)
+    ]
+
+
+def zones_table(found: ReviewEvidence) -> formats.Table:
+    if found.zones is None:
+        return []
+
+    def then_and_now(figure: Callable[[ZoneTotals, str], str], zone: str) -> str:
+        return " → ".join(figure(side, zone) for side in found.zones or ())
+
+    def share(side: ZoneTotals, zone: str) -> str:
+        return formats.percent(side[zone]["n"] / sum(each["n"] for each in side.values()))
+
+    def events(side: ZoneTotals, zone: str) -> str:
+        return f"{formats.count(side[zone]['events'])} of {formats.count(side[zone]['n'])}"
+
+    def rate(side: ZoneTotals, zone: str) -> str:
+        return formats.percent(side[zone]["events"] / side[zone]["n"]) if side[zone]["n"] else formats.NONE
+
+    figures = {"Share": share} | (
+        {"Events": events, "Event rate": rate} if found.finding.has_outcomes else {}
+    )
+    return [
+        {"Promised → on the new rows": name}
+        | {title: then_and_now(figure, zone) for title, figure in figures.items()}
+        for zone, name in zones.names(found.record.plan.wording).items()
     ]
 
 

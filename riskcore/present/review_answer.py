@@ -3,7 +3,7 @@
 import math
 from itertools import groupby
 
-from riskcore.present import comparison, formats, history, measures
+from riskcore.present import comparison, formats, history, measures, review
 from riskcore.present.scale import Scale
 from riskcore.present.source import group_label, rows_judged
 from riskcore.present.verdicts import applied_sentences
@@ -54,10 +54,10 @@ def _where(alarm: Alarm, plan: Plan) -> str:
     return f"“{group_label(plan, alarm.column, alarm.group)}”"
 
 
-def _clause(alarm: Alarm, plan: Plan) -> str:
-    where = _where(alarm, plan)
+def _clause(alarm: Alarm, found: ReviewEvidence) -> str:
+    where = _where(alarm, found.source.plan)
     places = {"where": where, "at": f" at {where}" if alarm.group else ""}
-    return CLAUSES[alarm.trigger][alarm.rose].format_map(dict(plan.wording) | places)
+    return CLAUSES[alarm.trigger][alarm.rose].format_map(dict(review.words_of(found.record)) | places)
 
 
 def _when(fired: Fired, found: ReviewEvidence) -> str:
@@ -81,7 +81,7 @@ def _gravest_first(found: ReviewEvidence) -> list[Fired]:
 
 def _what_moved(fired: list[Fired], found: ReviewEvidence) -> str:
     return " ".join(
-        formats.capital(f"{when}{', and '.join(_clause(each.alarm, found.source.plan) for each in same)}.")
+        formats.capital(f"{when}{', and '.join(_clause(each.alarm, found) for each in same)}.")
         for when, same in groupby(fired, lambda each: _when(each, found))
     )
 
@@ -137,7 +137,7 @@ def answer(found: ReviewEvidence) -> str:
 
 
 def _main_figures(found: ReviewEvidence) -> str:
-    words = found.source.plan.wording
+    words = review.words_of(found.record)
 
     def against_promise(name: str) -> tuple[str, str]:
         return measures.shown(name, found.observed[name]), formats.percent(found.promised[name].estimate)
@@ -157,9 +157,9 @@ def _main_figures(found: ReviewEvidence) -> str:
 
 def _to_watch(found: ReviewEvidence) -> str:
     """The groups that stand out in these rows, though not enough to fire a trigger."""
-    finding, plan = found.finding, found.source.plan
+    finding = found.finding
     fired = {(each.alarm.column, each.alarm.group) for each in finding.fired if each.alarm.trigger == GROUP}
-    clauses = [_clause(alarm, plan) for alarm in finding.moved if (alarm.column, alarm.group) not in fired]
+    clauses = [_clause(alarm, found) for alarm in finding.moved if (alarm.column, alarm.group) not in fired]
     return f"To watch, though it fired no trigger of its own: {'; '.join(clauses)}." if clauses else ""
 
 
@@ -213,11 +213,14 @@ def rows_used(found: ReviewEvidence) -> str:
 def why_no_outcomes(plan: Plan) -> str:
     why = f"The column “{plan.outcome}” is absent or empty"
     if plan.date and plan.follow_up_days:
-        why += f", or the rows are too recent for {plan.follow_up_days} days of follow-up"
+        why += f", or the rows are too recent for {plan.follow_up_days} days of follow-up, "
+        why += "in which case a later date of the extract may help"
     return f"{why}. These rows join the history when they are reviewed with their outcomes."
 
 
 def about_remedies(found: ReviewEvidence) -> str:
+    if found.record.model.is_rule:
+        return ""  # it has no risks to update
     if found.finding.confined:
         where = formats.listing(_where(alarm, found.source.plan) for alarm in found.finding.moved)
         return (

@@ -43,12 +43,16 @@ class Adherence(Data):
 
 
 class Baseline(Data):
-    """The signed extract. `incomplete` is the share of its rows that lacked an outcome or a needed value."""
+    """The signed extract. `incomplete` is the share of its rows that lacked an outcome or a needed value.
+
+    zones: `n` and `events` for home, observe and admit, if the meeting has a second ratio.
+    """
 
     fingerprints: tuple[Fingerprint, ...]
     incomplete: float
     per_week: float | None
     adherence: Adherence | None
+    zones: dict[str, dict[str, int]] = {}
 
 
 class Alarm(Data):

@@ -8,6 +8,7 @@ from riskcore.core.counts import EVENT, count_at, threshold_at
 from riskcore.core.estimate import Array
 from riskcore.core.sample import Sample
 from riskcore.extract.cohort import as_numbers
+from riskcore.extract.practice import OBSERVED
 from riskcore.spec.history import Adherence, Followed
 from riskcore.spec.meeting import Meeting
 from riskcore.study.analysis import Analysis
@@ -15,7 +16,7 @@ from riskcore.study.groups import divide
 from riskcore.study.saved import as_interval
 from riskcore.study.strategies import model_a
 
-HOME, OBSERVE, ADMIT = 0.0, 0.5, 1.0
+HOME, ADMIT = 0.0, 1.0
 
 
 def _followed(sample: Sample, advised: Array, done: Array, zones: int) -> Followed:
@@ -44,7 +45,11 @@ def adherence(analysis: Analysis, meeting: Meeting) -> Adherence | None:
     if not (known := ~np.isnan(done)).any():
         return None
     advised = np.where(sample.effective_risk >= threshold_at(meeting.ratio), ADMIT, HOME)
-    zones, done = 2, np.where(done > HOME, ADMIT, HOME)
+    if meeting.admit_ratio and plan.column(plan.practice).observed:
+        zones = 3
+        advised[(advised > HOME) & (sample.effective_risk < threshold_at(meeting.admit_ratio))] = OBSERVED
+    else:
+        zones, done = 2, np.ceil(done)  # the observed were not sent home
 
     def among(mask: Array) -> Followed:
         return _followed(sample.take(mask), advised[mask], done[mask], zones)

@@ -30,6 +30,7 @@ from riskcore.study.source import source_of
 from riskcore.study.strategies import model_a
 from riskcore.study.subgroups import subgroups, subgroups_table
 from riskcore.study.sweep import counts_of
+from riskcore.study.zones import zone_counts
 
 LIBRARIES = ["riskcore", "numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "firthmodels"]
 
@@ -88,6 +89,7 @@ def _baseline(analysis: Analysis, meeting: Meeting) -> Baseline:
         incomplete=share_incomplete(analysis),
         per_week=source_of(analysis).per_week,
         adherence=adherence(analysis, meeting),
+        zones=zone_counts(analysis, meeting.ratio, meeting.admit_ratio) if meeting.admit_ratio else {},
     )
 
 

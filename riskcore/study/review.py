@@ -79,7 +79,9 @@ class Review:
         found = remedies(self.analysis)
         if remedy not in found.models:
             advice = "It has too few events to learn from."
-            if found.models:
+            if self.record.model.is_rule:
+                advice = "A fixed rule has no risks to update."
+            elif found.models:
                 advice = f"Choose one of: {', '.join(found.models)}."
             raise InputError(f"The remedy “{remedy}” cannot be learned from this extract. {advice}")
         if self.finding.doubts:

@@ -29,9 +29,11 @@ from riskcore.study.source import Source, source_of
 from riskcore.study.strategies import model_a
 from riskcore.study.subgroups import subgroups, subgroups_table
 from riskcore.study.sweep import counts_of
+from riskcore.study.zones import zone_counts
 
 CONTROL = 0.001  # each tail of a month's limits
 SHORT_MONTH = 0.25  # of the median month's rows
+ZoneTotals = dict[str, dict[str, int]]
 
 
 class Workload(NamedTuple):
@@ -47,8 +49,9 @@ class ReviewEvidence:
     """`counts`, `mean_risk` and `measures` are model A's on the new rows, at the signed ratio.
 
     periods: all since signing. followed: the share of decisions that agreed with the rule, if known.
-    workload: at signing and now. Before outcomes arrive there is no `decision` and there are no `measures`.
-    A circulation copy has no workload, groups, months or remedies, and only each period's verdict.
+    workload, zones: at signing and now.
+    Before outcomes arrive there is no `decision` and there are no `measures`.
+    A circulation copy has no workload, zones, groups, months or remedies, and only each period's verdict.
     """
 
     record: Record
@@ -63,6 +66,7 @@ class ReviewEvidence:
     periods: list[Period]
     followed: Estimate | None
     workload: tuple[Workload, Workload] | None = None
+    zones: tuple[ZoneTotals, ZoneTotals] | None = None
     groups: Breakdown = field(default_factory=no_lines)
     promised_by_group: dict[Group, Measures] = field(default_factory=dict)
     months: Breakdown = field(default_factory=no_lines)
@@ -123,11 +127,14 @@ def _months(analysis: Analysis) -> Breakdown:
     return break_down({"month": months.astype(str)}, (sample.take(month == each) for each in months))
 
 
-def _workload(share_admitted: float, per_week: float | None, meeting: Meeting) -> Workload:
-    rows = per_week or np.nan
-    return Workload(
-        rows, share_admitted * rows, beds_occupied(share_admitted, rows, meeting.stay_days or np.nan)
-    )
+def _workload(share_kept_in: float, zones: ZoneTotals, per_week: float | None, meeting: Meeting) -> Workload:
+    rows, stays = per_week or np.nan, [(share_kept_in, meeting.stay_days)]
+    if zones:
+        everyone = sum(zone["n"] for zone in zones.values())
+        days = {"observe": meeting.observed_stay_days, "admit": meeting.stay_days}
+        stays = [(zones[zone]["n"] / everyone, days[zone]) for zone in days]
+    beds = sum(beds_occupied(share, rows, stay or np.nan) for share, stay in stays)
+    return Workload(rows, share_kept_in * rows, beds)
 
 
 def _before_outcomes(review: Review) -> ReviewEvidence:
@@ -140,6 +147,8 @@ def _before_outcomes(review: Review) -> ReviewEvidence:
     )
     counts = counts_of(a, meeting.ratio)
     signed_volume = meeting.per_week or (record.baseline.per_week if record.baseline else None)
+    signed_zones = record.baseline.zones if record.baseline else {}
+    zones = zone_counts(review.rows, meeting.ratio, meeting.admit_ratio) if meeting.admit_ratio else {}
     return ReviewEvidence(
         record=record,
         finding=review.finding,
@@ -152,9 +161,10 @@ def _before_outcomes(review: Review) -> ReviewEvidence:
         inputs=drifts(review.rows, record),
         periods=review.periods,
         followed=as_estimate(done.overall.share) if done else None,
+        zones=(signed_zones, zones) if zones and signed_zones else None,
         workload=(
-            _workload(promised["admission_rate"].estimate, signed_volume, meeting),
-            _workload(counts.rate(ADMITTED).estimate[0], source.per_week or meeting.per_week, meeting),
+            _workload(promised["admission_rate"].estimate, signed_zones, signed_volume, meeting),
+            _workload(counts.rate(ADMITTED).estimate[0], zones, source.per_week or meeting.per_week, meeting),
         ),
     )
 

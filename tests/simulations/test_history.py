@@ -73,7 +73,7 @@ def first_alarms(name, run, drift=0.0):
 
 @pytest.mark.parametrize("name", PLANS)
 def test_four_unchanged_quarters_seldom_raise_an_alarm(name):
-    with_history, alone = np.transpose([first_alarms(name, run) for run in range(200)])
+    with_history, alone = np.transpose([first_alarms(name, run) for run in range(1000, 1300)])
     share(f"any alarm in four unchanged quarters, {name}, each alone", alone < 5)
     assert share(f"any alarm in four unchanged quarters, {name}, with a history", with_history < 5) <= 0.06
 

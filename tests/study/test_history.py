@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from pytest import approx
 
-from riskcore import InputError, Meeting, Minutes, Record, analyse, make_record, reproduce, run_review
+from riskcore import InputError, Meeting, Minutes, Plan, Record, analyse, make_record, reproduce, run_review
 from riskcore.pack import review_files
 from riskcore.present import followed, history, review_answer
 from riskcore.present import review as review_words
@@ -283,3 +283,31 @@ def test_a_few_overrides_do_not_circulate(record):
     frame.loc[:2, "done"] = 1 - frame["done"][:3]
     copy = circulated_review(review_evidence(run_review(record, frame)))
     assert not re.search(r"\d", followed.answer(copy))
+
+
+def test_with_three_zones_a_decision_agrees_only_in_its_own_zone():
+    def in_zones(seed):
+        frame = rows(seed)
+        zone = np.digitize(frame["risk"], [THRESHOLD, 1 / 3])
+        return frame.assign(done=np.array(["Home", "Observed", "Admitted"])[zone])
+
+    meeting = Meeting(ratio=RATIO, admit_ratio=2, per_week=700, stay_days=3, observed_stay_days=1)
+    analysis, frame = analysed(in_zones(0), PLAN), in_zones(1)
+    observed, admitted = ((frame["done"] == zone).sum() for zone in ("Observed", "Admitted"))
+    frame["done"] = frame["done"].replace("Observed", "Admitted")
+    found = review_evidence(run_review(make_record(analysis, meeting), frame))
+    assert (found.finding.triggered[0], found.finding.whole.adherence.overall.more) == ("followed", observed)
+    assert review_words.zones_table(found)[1]["Events"].endswith(f"of {observed:,}")
+    assert found.workload[1].beds == approx(100 * (observed + 3 * admitted) / len(frame))
+    assert "would observe or admit" in review_answer.explanation(found)[0]
+    assert review_evidence(run_review(make_record(analysis, Meeting(ratio=RATIO)), frame)).followed[0] == 1
+
+
+def test_a_fixed_rule_is_reviewed_and_offered_no_remedy():
+    plan = Plan(outcome="y", compare=[{"name": "x>=55", "column": "x", "at_least": 55}])
+    signed = make_record(analysed(cohort(3000), plan))
+    assert run_review(signed, cohort(3000)[::-1]).finding.nothing_new
+    assert run_review(signed, cohort(3000, 1)).verdict == "keep"
+    review = run_review(signed, cohort(3000, 1, shift=0.95))
+    assert review.verdict == "investigate" and "update" not in review_text(review_evidence(review))
+    assert review_files(review)["review.html"]()

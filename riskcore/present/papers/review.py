@@ -17,7 +17,7 @@ def _section(title: str, *blocks: Block | None) -> list[Block]:
 def _history(found: ReviewEvidence) -> list[Block]:
     if len(found.periods) < 2:
         return []
-    words = found.source.plan.wording
+    words = review.words_of(found.record)
     charts = history.trends(found.periods, words)
     key = Paragraph(history.TRENDS_NOTE, style="small") if charts else None
     return _section("Period by period", Table(history.table(found.periods, words), dense=True), *charts, key)
@@ -37,6 +37,7 @@ def review_report(found: ReviewEvidence, marking: Marking) -> Document:
             "Against the promise",
             Table(review.comparison_table(found)),
             *shared.sentences(review_answer.applied(found)),
+            Table(review.zones_table(found)),
             Table(review.workload_table(found)),
             review.months_chart(found.months_table()),
         ),
