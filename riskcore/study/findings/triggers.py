@@ -23,7 +23,7 @@ DIRECTION_THAT_MATTERS = {
     FOLLOWED: FALL,
 }
 # A year of reviews shares one false alarm in 20. The test of drift gets most of it, then the first look.
-FIRST_LOOK, LATER_LOOK, LOOKS_AT_DRIFT = 3, 15, 4
+FIRST_LOOK, LATER_LOOK, LOOKS_AT_DRIFT = 2, 10, 4
 PERIODS_TOGETHER = 8
 MOST, NEARLY_ALL = 0.5, 0.9
 
