@@ -188,6 +188,17 @@ def test_one_sites_fault_is_named_and_gets_no_remedy_for_everyone():
     assert review_evidence(everywhere).remedies and "Elsewhere" not in said(everywhere)
 
 
+def test_a_change_in_nearly_everyone_is_not_called_confined():
+    def mostly_west(seed):
+        frame = ward(9000, seed)
+        return frame.assign(site=np.where(frame.index % 20, "West", "East"))
+
+    signed, later = make_record(analysed(mostly_west(0), WARD_PLAN)), mostly_west(1)
+    later["y"] = later["y"].where(later["site"] == "East", later["y"] & (later.index % 5 == 1))
+    review = run_review(signed, later)
+    assert review.finding.groups_off and review_evidence(review).remedies and "Elsewhere" not in said(review)
+
+
 def test_a_site_that_stood_apart_at_signing_has_not_moved():
     review = run_review(make_record(analysed(ward(9000, west=2.5), WARD_PLAN)), ward(9000, 1, west=2.5))
     assert (review.verdict, review.finding.groups_off) == ("keep", [])

@@ -14,6 +14,8 @@ from riskcore.study.groups import EVERYONE, Group, groups
 from riskcore.study.saved import as_estimate
 from riskcore.study.strategies import model_a
 
+SMALLEST_REST = 1 / 3  # of the expected events: a smaller rest shows no change only for want of evidence
+
 
 def _oe_ratio(analysis: Analysis, mask: Array) -> Estimate:
     part = model_a(analysis).sample.take(mask)
@@ -49,7 +51,8 @@ def rest_is_as_promised(record: Record, analysis: Analysis, moved: list[Group]) 
     """Whether no change in the level of risk is shown outside these groups."""
     masks = dict(groups(analysis.judged, analysis.plan))
     rest = ~np.any([masks[group] for group in moved if group in masks] or [~masks[EVERYONE]], axis=0)
-    if not rest.any():
+    risk = model_a(analysis).sample.risk
+    if risk[rest].sum() < SMALLEST_REST * risk.sum():
         return False
     now, then = _oe_ratio(analysis, rest), as_estimate(record.promised.measures["oe_ratio"])
     quiet = quiet_range(now, then, record.minutes.triggers.oe_ratio or 0, EITHER, looks=2)
