@@ -106,11 +106,10 @@ elif pending.choosing:
     widgets.say("Fitting afresh hides drift, because a refitted model always has about the right average.")
     with st.container(horizontal=True):
         if st.button(f"Check the {'recorded' if pending.record else 'current'} model on it", type="primary"):
-            current = desk.review.record if desk.review else desk.own.as_record()
-            session.work(reviewing.open_review, pending.record or current, pending.extract)
+            session.work(reviewing.review_pending, pending)
             st.switch_page("pages/review.py")
         if st.button("Fit afresh"):
-            plan = pending.plan.but(after=None, extracted_on=None, already_used=())
+            plan = pending.plan.but(after=None, never_used=(), extracted_on=None, already_used=())
             session.work(actions.fit_afresh, pending.extract, plan)
             st.rerun()
 else:

@@ -42,3 +42,11 @@ def adopt(desk: Desk, remedy: str, progress: Progress = quiet) -> Desk:
     if (review := desk.review) is None:
         return desk
     return restored(desk, review.adopt(remedy), review.analysis.extract, progress)
+
+
+def review_pending(desk: Desk, pending: Pending, progress: Progress = quiet) -> Desk:
+    """Check the rule at hand on a file from the Data page. An open review's periods are kept."""
+    record = pending.record or desk.own.as_record()
+    if desk.review and (pending.record is None or record.reference == desk.review.record.reference):
+        record = desk.review.with_history()
+    return open_review(desk, record, pending.extract, progress=progress)

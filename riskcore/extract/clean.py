@@ -12,7 +12,7 @@ from riskcore.extract.cohort import Ledger, Step, cohort_index, meets
 from riskcore.extract.convert import convert
 from riskcore.extract.dates import in_words
 from riskcore.extract.fingerprint import recognise
-from riskcore.extract.follow_up import too_recent
+from riskcore.extract.follow_up import too_recent, undated, used_by_date
 from riskcore.extract.locate import choose_sheet, locate
 from riskcore.extract.reading import Remarks
 from riskcore.extract.table import as_format_1_read
@@ -73,11 +73,6 @@ def _beyond_the_digest(sheet: Sheet, headers: dict[str, str], plan: Plan, remark
 def _outside_the_plan(rows: pd.DataFrame, plan: Plan) -> Iterator[Exclusion]:
     for condition in plan.include:
         yield f"Outside the rows to include ({plan.describe(condition)})", ~meets(rows, condition, plan)
-    if plan.date and (plan.after or plan.extracted_on or plan.split.method == "date"):
-        dates = rows[plan.date]
-        yield "No date", dates.isna()
-        if plan.after:
-            yield f"Dates already used, up to {in_words(plan.after)}", dates <= np.datetime64(plan.after)
 
 
 def _incomplete(rows: pd.DataFrame, plan: Plan) -> Iterator[Exclusion]:
@@ -136,6 +131,8 @@ def clean(extract: Extract, plan: Plan, model: Model | None = None, *, as_signed
     used = recognise(rows, plan)
     leave_out([("Rows already used, at signing or in a review", used.to_leave_out)])
     leave_out([("Exact copies of another row", is_copy), *_outside_the_plan(rows, plan)])
+    no_date = leave_out(undated(rows, plan))
+    leave_out(used_by_date(rows, plan))
     recent = leave_out(too_recent(rows, keep, plan, remarks))
     remarks.stop_at_problems()
     no_outcome = leave_out([("Outcome not recorded", rows[plan.outcome].isna())])
@@ -166,7 +163,7 @@ def clean(extract: Extract, plan: Plan, model: Model | None = None, *, as_signed
     )
     ledger = Ledger(
         len(keep), int(event.sum()), steps, notes, recent, without_score,
-        incomplete=incomplete + without_score, no_outcome=no_outcome,
+        incomplete=incomplete + without_score, no_outcome=no_outcome, no_date=no_date,
         nothing_new=used.nothing_new, fingerprints=used.new,
     )  # fmt: skip
     return Cleaned(cohort, plan, ledger)

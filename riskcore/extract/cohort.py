@@ -41,6 +41,7 @@ class Ledger:
     without_score: int = 0  # those that lack the rival score which is now the one judged
     incomplete: int = 0  # the rows left out for want of an outcome or a needed value
     no_outcome: int = 0  # those of them that lack the outcome
+    no_date: int = 0  # the rows left out for want of a date
     nothing_new: bool = False  # every row is one of `Plan.already_used`
     fingerprints: tuple[Fingerprint, ...] = ()  # of the other rows
 

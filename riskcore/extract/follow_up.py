@@ -1,4 +1,4 @@
-"""Which rows are too recent for their outcome to be known."""
+"""Which rows their dates leave out: those already used, and those too recent to have an outcome."""
 
 import datetime
 
@@ -15,6 +15,23 @@ from riskcore.spec.problems import Problem
 CHANCE = 0.01
 # In a very large file a season moves the rate beyond chance. Unfinished follow-up moves it much further.
 SHORT_OF_EXPECTED = 0.8
+
+
+def undated(rows: pd.DataFrame, plan: Plan) -> list[tuple[str, Array]]:
+    """The ledger's reason and the rows, if the plan needs each row's date."""
+    if plan.date and (plan.after or plan.extracted_on or plan.split.method == "date"):
+        return [("No date", rows[plan.date].isna().to_numpy())]
+    return []
+
+
+def used_by_date(rows: pd.DataFrame, plan: Plan) -> list[tuple[str, Array]]:
+    if not (plan.date and plan.after):
+        return []
+    dates = rows[plan.date]
+    used = dates <= np.datetime64(plan.after)
+    for first, last in plan.never_used:
+        used &= ~dates.between(np.datetime64(first), np.datetime64(last))
+    return [(f"Dates already used, up to {in_words(plan.after)}", used.to_numpy())]
 
 
 def _since(dates: pd.Series, taken: datetime.date, days: int) -> Array:

@@ -158,6 +158,7 @@ class Plan(Data):
     follow_up_days: int = Field(default=0, ge=0, le=36_500)
     extracted_on: datetime.date | None = None
     after: datetime.date | None = None
+    never_used: tuple[tuple[datetime.date, datetime.date], ...] = ()  # spans of days, though not `after`
     already_used: tuple[Fingerprint, ...] = ()
     split: Split = Split(method="automatic")
     wording: Wording = Wording()

@@ -40,20 +40,20 @@ from riskcore.study.zones import Zones
 AHEAD = (Standing.AHEAD, Standing.AHEAD_IN_PATCHES, Standing.AHEAD_WITHIN_CHANCE)
 
 
-def _few_events(counts: Counts) -> bool:
+def has_few_events(counts: Counts) -> bool:
     return bool(np.isnan(rounded(counts).count(EVENT)[0]))
 
 
-def _coarse(value: Estimate, hidden: bool) -> Estimate:
+def unless_hidden(value: Estimate, hidden: bool) -> Estimate:
     """A measure that needs the rows. No copy prints it to more than three decimals."""
     return unknown(HIDDEN) if hidden else value
 
 
-def _two_figures(value: float) -> float:
+def two_figures(value: float) -> float:
     return float(f"{value:.2g}")
 
 
-def _source(source: Source) -> Source:
+def circulated_source(source: Source) -> Source:
     """The parts of the flow without their totals, from which a hidden part would follow."""
     parts = source.flow[~source.flow["is_total"]]
     flow = parts.assign(
@@ -98,7 +98,7 @@ def _verdicts(line: Counts, standing: Standing, limit: float | None) -> tuple[St
     """
     if (possible := _with_each_hidden_count(line)) is None:
         return standing, True
-    if _few_events(line):
+    if has_few_events(line):
         return Standing.WITHHELD, False
 
     def coarse(exact: Standing) -> Standing:
@@ -136,7 +136,7 @@ def _curve_agrees(sweep: Sweep, at: int) -> bool:
 
 def _sweep(sweep: Sweep, kept: Array, at: int, with_intervals: bool) -> Sweep:
     applied, drawn = None, sweep.drawn if _curve_agrees(sweep, at) else {}
-    if sweep.applied and not _few_events(sweep.a):
+    if sweep.applied and not has_few_events(sweep.a):
         ratio = Estimate(*(part[kept] for part in sweep.applied.ratio[:3]))
         applied = Applied(ratio, rounded(sweep.applied.counts.lines(kept)))
     return Sweep(
@@ -146,7 +146,7 @@ def _sweep(sweep: Sweep, kept: Array, at: int, with_intervals: bool) -> Sweep:
         },
         drawn={_label(label): for_drawing(each.lines(kept)) for label, each in drawn.items()},
         has_gaps=sweep.has_gaps,
-        mean_risk={_label(label): _two_figures(risk) for label, risk in sweep.mean_risk.items()},
+        mean_risk={_label(label): two_figures(risk) for label, risk in sweep.mean_risk.items()},
         cut_offs={
             label: CutOffs(points[kept], rising, all_reach[kept], none_reach[kept], grades)
             for label, (points, rising, all_reach, none_reach, grades) in sweep.cut_offs.items()
@@ -183,7 +183,7 @@ def _beds(beds: BedsFinding, kept: Array, a: Counts, zones: Zones | None, per_we
     return replace(beds, needed=np.where(agrees, needed, np.nan), fits=beds.fits[kept])
 
 
-def _unless_hidden(verdicts: list[Standing], kept: Array, counts: Counts) -> list[Standing]:
+def _standings(verdicts: list[Standing], kept: Array, counts: Counts) -> list[Standing]:
     """Of a pair of strategies, whose verdict could close in on the hidden count of either."""
     hidden = np.isnan(counts.count(MISSED) + counts.swapped().count(MISSED))
     return [Standing.WITHHELD if hide else verdicts[at] for at, hide in zip(kept, hidden, strict=True)]
@@ -199,12 +199,12 @@ def _paired(finding: Paired, kept: Array, other: Counts) -> Paired:
     return Paired(
         change(ADMITTED),
         change(MISSED),
-        _unless_hidden(finding.verdicts, kept, other),
+        _standings(finding.verdicts, kept, other),
         finding.looks_reversed,
     )
 
 
-def _decision(decision: Decision, source: Source) -> Decision:
+def circulated_decision(decision: Decision, source: Source) -> Decision:
     """At the chosen ratio and the slider's few marked ones: a fine curve would give hidden counts away."""
     zones, views = decision.zones, decision.views
     exact, at, safety = decision.sweep, decision.position, decision.safety
@@ -220,7 +220,7 @@ def _decision(decision: Decision, source: Source) -> Decision:
     sweep, differs = _sweep(exact, kept, at, _rounding_agrees(decision)), decision.applies_another_ratio
     b, hidden, zones = (
         sweep.of(Role.B),
-        _few_events(line),
+        has_few_events(line),
         zones and _zones(zones, kept, at, per_week, _rounding_agrees(decision)),
     )
     return Decision(
@@ -228,7 +228,7 @@ def _decision(decision: Decision, source: Source) -> Decision:
         position=kept.tolist().index(at),
         per_week=per_week,
         ranking=Ranking(
-            _coarse(decision.ranking.auc, hidden), decision.ranking.looks_reversed and not hidden
+            unless_hidden(decision.ranking.auc, hidden), decision.ranking.looks_reversed and not hidden
         ),
         against_defaults=AgainstDefaults(
             [standing if each == at else Standing.WITHHELD for each in kept],
@@ -236,7 +236,7 @@ def _decision(decision: Decision, source: Source) -> Decision:
             None,
         ),
         applies_another_ratio=None if differs is None else differs[kept],
-        b_against_a=_unless_hidden(decision.b_against_a, kept, b) if b and decision.b_against_a else None,
+        b_against_a=_standings(decision.b_against_a, kept, b) if b and decision.b_against_a else None,
         against={
             _label(label): _paired(each, kept, sweep.counts[_label(label)])
             for label, each in decision.against.items()
@@ -250,13 +250,13 @@ def _decision(decision: Decision, source: Source) -> Decision:
 
 
 def _calibration(finding: CalibrationFinding) -> CalibrationFinding:
-    counts, point, mean_risk = rounded(finding.counts), finding.at_threshold, _two_figures(finding.mean_risk)
+    counts, point, mean_risk = rounded(finding.counts), finding.at_threshold, two_figures(finding.mean_risk)
     # A rate from rounded counts is left out if it would belie the verdict.
     agrees = counts.rate(EVENT).at(0).excludes(mean_risk) == (Check.LEVEL in finding.gaps)
     return replace(
         finding,
         counts=counts,
-        mean_risk=mean_risk if agrees and not _few_events(counts) else np.nan,
+        mean_risk=mean_risk if agrees and not has_few_events(counts) else np.nan,
         at_threshold=point if point and point.risk == finding.threshold and not point.is_counted else None,
         certain_risks=0,
     )
@@ -273,11 +273,11 @@ def _missed(finding: MissedFinding) -> MissedFinding:
 
 
 def circulated_answers(answers: Answers) -> Answers:
-    decision, of_b = _decision(answers.decision, answers.source), answers.calibration_of_b
+    decision, of_b = circulated_decision(answers.decision, answers.source), answers.calibration_of_b
     return Answers(
-        source=_source(answers.source),
+        source=circulated_source(answers.source),
         decision=decision,
-        beside_b=answers.beside_b and _decision(answers.beside_b, answers.source),
+        beside_b=answers.beside_b and circulated_decision(answers.beside_b, answers.source),
         calibration=_calibration(answers.calibration),
         calibration_of_b=of_b and _calibration(of_b),
         missed=_missed(answers.missed),

@@ -10,7 +10,13 @@ from riskcore.core.estimate import Estimate, unknown, widened, wilson
 from riskcore.spec.history import Followed, Period
 from riskcore.spec.record import Promise
 from riskcore.study.breakdown import Measures
-from riskcore.study.disclosure import _coarse, _decision, _few_events, _source, _two_figures
+from riskcore.study.disclosure import (
+    circulated_decision,
+    circulated_source,
+    has_few_events,
+    two_figures,
+    unless_hidden,
+)
 from riskcore.study.findings.review import ReviewFinding
 from riskcore.study.record import counted_measures, promised_measures
 from riskcore.study.review_evidence import ReviewEvidence
@@ -19,9 +25,9 @@ from riskcore.study.saved import as_estimate
 
 
 def _measures(measures: Measures, counts: Counts, mean_risk: float) -> Measures:
-    shown = {name: _coarse(value, _few_events(counts)) for name, value in measures.items()}
+    shown = {name: unless_hidden(value, has_few_events(counts)) for name, value in measures.items()}
     return shown | {
-        "oe_ratio": observed_over_expected(rounded(counts), np.array([_two_figures(mean_risk)])).at(0)
+        "oe_ratio": observed_over_expected(rounded(counts), np.array([two_figures(mean_risk)])).at(0)
     }
 
 
@@ -74,10 +80,10 @@ def circulated_review(found: ReviewEvidence) -> ReviewEvidence:
     return ReviewEvidence(
         record=found.record,
         finding=_finding(found.finding),
-        source=_source(found.source),
-        decision=found.decision and _decision(found.decision, found.source),
+        source=circulated_source(found.source),
+        decision=found.decision and circulated_decision(found.decision, found.source),
         counts=rounded(found.counts),
-        mean_risk=_two_figures(found.mean_risk),
+        mean_risk=two_figures(found.mean_risk),
         measures=_measures(found.measures, found.counts, found.mean_risk) if found.measures else {},
         promised=_promise(found.record.promised, found.record.meeting.ratio),
         inputs=inputs,
