@@ -45,9 +45,9 @@ def apply_style() -> None:
 
 def plain(text: str) -> str:
     """For a label, which Streamlit reads as Markdown. The word joiner keeps addresses from becoming links."""
-    return re.sub(
-        r"([!-/:-@\[-`{-~])", r"\\\1", re.sub(r"(://|www\.|@)", lambda m: f"{m[0][0]}\u2060{m[0][1:]}", text)
-    )
+    unlinked = re.sub(r"(://|www\.|@)", lambda found: f"{found[0][0]}\u2060{found[0][1:]}", text)
+    # A screen reader is given the backslashes too, so marks that mean nothing to Markdown go without.
+    return re.sub(r"(?![,%?;'(]|(?<=\D)\)|(?<=[a-z])-[a-z])([!-/:-@\[-`{-~])", r"\\\1", unlinked)
 
 
 def answer(text: str) -> None:

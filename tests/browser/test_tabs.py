@@ -86,7 +86,7 @@ def test_the_last_thing_typed_is_in_the_rule_and_in_the_saved_meeting(user, tmp_
 def test_adopting_can_be_undone_and_a_chart_can_be_saved(user, tmp_path):
     assert user.open().download("Save the decision curve", tmp_path).read_bytes().startswith(b"\x89PNG")
     user.visit("Record").type("Names", "The board").visit("Review").click("Try it on a synthetic later year")
-    assert user.download("Save this chart", tmp_path).name == "Month by month.png"
+    assert user.download("Save this chart", tmp_path).name == "Decisions that follow it.png"
     assert user.click("Adopt: update the level").page.get_by_label("Names").input_value() == ""
     user.click("Undo").visit("Review").click("Close the review")
     assert user.visit("Record").page.get_by_label("Names").input_value() == "The board"

@@ -76,7 +76,11 @@ class Handle {
     };
     slider.onchange = slider.onkeyup = slider.onblur = () => panel.moving && panel.report();
     slider.onpointerup = () => setTimeout(slider.onchange);
-    typed.onchange = () => panel.report(this);
+    typed.oninput = typed.onblur = ({ type }) => (this.isTyping = type === "input");
+    typed.onchange = () => {
+      this.isTyping = false;
+      panel.report(this);
+    };
   }
 
   move(wanted) {
@@ -100,7 +104,7 @@ class Handle {
     this.position = held < 0 ? position : held;
     if (isBehind) return;
     this.settle();
-    if (document.activeElement !== this.typed || data.heard !== before?.heard) this.typed.value = data.ratioTexts[position];
+    if (!this.isTyping) this.typed.value = data.ratioTexts[position];
   }
 }
 
