@@ -12,17 +12,19 @@ from pages.shared.header import header
 from pages.shared.mapping import mapping_form
 from pages.shared.questions import ask
 from pages.shared.room import ask_button
-from riskcore import demo
-from riskcore.demo_trust import TRUST, trust_extract
-from riskcore.extract.locate import spare_columns
+from riskcore import Plan, demo
+from riskcore.demo_alerts import SEPSIS
+from riskcore.demo_trust import TRUST
+from riskcore.extract import repeats
+from riskcore.extract.locate import lacks_events, spare_columns
 from riskcore.present import source
 
 screen = header(controls=False)
 desk, analysis, pending, stated = screen.desk, screen.analysis, screen.desk.pending, screen.desk.shown.plan
 
 
-def open_the_trust() -> None:
-    session.act(actions.fit_afresh, trust_extract(), TRUST)
+def open_example(plan: Plan) -> None:
+    session.act(actions.fit_afresh, actions.example_for(plan), plan)
 
 
 if pending is None:
@@ -48,7 +50,8 @@ with right, st.container(horizontal=True):
         "synthetic-example.xlsx",
         on_click="ignore",
     )
-    st.button("Try a synthetic trust", on_click=open_the_trust)
+    st.button("Try a synthetic trust", on_click=partial(open_example, TRUST))
+    st.button("Try sepsis alerts", on_click=partial(open_example, SEPSIS))
     if desk.has_upload:
         with st.popover("Forget this extract"):
             widgets.say("This removes every extract, plan and minute of this browser, and cannot be undone.")
@@ -98,6 +101,10 @@ if pending is None:
         widgets.say(*analysis.extract.agreed_plan)
     st.stop()
 
+if pending.plan and not pending.editing and lacks_events(pending.extract, pending.plan):
+    intake.extract_uploader(
+        "This file has no times of events. Add the file that does", partial(session.work, actions.take_events)
+    )
 if pending.editing or pending.plan is None:
     if plan := mapping_form(pending):
         session.work(actions.fit_afresh, pending.extract, plan)
@@ -118,7 +125,10 @@ else:
         taken = date_box(plan, taken, f"pending-{pending.number}")
     if (answers := ask(pending.problems)) or taken != plan.extracted_on:
         answered = plan.but(answers=plan.answers | (answers or {}), extracted_on=taken)
-        session.work(actions.fit_afresh, pending.extract, answered)
+        if answered.answers.get(repeats.KEY) == repeats.YES and not answered.repeats:
+            session.act(replace, pending=Pending(pending.extract, answered, editing=True))
+        else:
+            session.work(actions.fit_afresh, pending.extract, answered)
         st.rerun()
 
 with st.container(horizontal=True):

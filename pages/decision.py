@@ -52,6 +52,8 @@ for title, tool in [
     ("Options side by side", meeting_tools.options),
     (widgets.plain(f"Markers, and rules to always {plan.wording.act}"), meeting_tools.rules),
 ]:
+    if plan.repeats and tool in (meeting_tools.zones, meeting_tools.rules):
+        continue
     if (box := widgets.detail(title)).open:
         with box:
             tool(screen, decision)

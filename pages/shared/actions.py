@@ -5,11 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from pages.shared.desk import Desk, Papers, Pending, Sitting, Subject, demonstration
-from riskcore import CHEST_PAIN, Analysis, InputError, Meeting, Plan, Record, analyse, reproduce
+from riskcore import CHEST_PAIN, Analysis, InputError, Meeting, Plan, Record, analyse, reproduce, with_events
+from riskcore.demo import demo_extract
+from riskcore.demo_alerts import alerts_extract
 from riskcore.demo_trust import trust_extract
 from riskcore.extract.cells import Extract
 from riskcore.extract.locate import narrow, share_found
 from riskcore.study.analysis import Progress, quiet
+from riskcore.study.zones import why_no_zones
 
 SHARE_OF_COLUMNS_THAT_FITS = 0.6
 
@@ -24,7 +27,7 @@ def _opened(desk: Desk, analysis: Analysis, plan: Plan, papers: Papers | None = 
     sitting = narrowed(analysis, plan, Papers(Meeting(ratio=desk.meeting.ratio)))
     set_aside = {**desk.set_aside, desk.own.subject: desk.own.papers_to_set_aside}
     own = set_aside.pop(sitting.subject, sitting.papers)._replace(plan=None)
-    if analysis.model.is_rule:  # it has no thresholds
+    if why_no_zones(analysis):
         own = own._replace(meeting=own.meeting.but(admit_ratio=None))
     before = replace(discard(desk), next_plan=None, before=None)
     return Desk(replace(sitting, papers=papers or own), set_aside=set_aside, view=desk.view, before=before)
@@ -87,9 +90,24 @@ def take_plan(desk: Desk, plan: Plan, progress: Progress = quiet) -> Desk:
     return desk if extract.synthetic else fit_afresh(desk, extract, plan, progress)
 
 
+def example_for(plan: Plan, *, later: bool = False) -> Extract:
+    """The synthetic extract that a demonstration's plan is for."""
+    return (alerts_extract if plan.repeats else trust_extract if plan.site else demo_extract)(later=later)
+
+
+def take_events(desk: Desk, events: Extract, progress: Progress = quiet) -> Desk:
+    """A second file, for the scores that wait. A form that is being filled in stays as it is."""
+    if (pending := desk.pending) is None:
+        return desk
+    both = with_events(pending.extract, events)
+    if pending.editing:
+        return replace(desk, pending=replace(pending, extract=both))
+    return take_extract(desk, both, progress)
+
+
 def take_record(desk: Desk, record: Record, progress: Progress = quiet) -> Desk:
     """Restore its meeting if its file is at hand. Otherwise it waits, and the meeting stays as it is."""
-    built_in = [demonstration().analysis.extract, *([trust_extract()] if record.synthetic else [])]
+    built_in = [demonstration().analysis.extract, *([example_for(record.plan)] if record.synthetic else [])]
     for extract in [desk.own.analysis.extract, *desk.extracts, *built_in]:
         if extract.sha256 == record.sha256:
             # If columns that its plan needs were dropped, the Record page asks for the file again.

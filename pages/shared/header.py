@@ -19,6 +19,7 @@ from riskcore.present.source import status, subject, which_sites
 from riskcore.study.sites import at_site, meeting_at, site_names
 from riskcore.study.source import Source, source_of
 from riskcore.study.strategies import Strategy, b_if_any, model_a
+from riskcore.study.sweep import points_scores, ratio_at_cut_off
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,11 @@ def _set_shift(text: str) -> None:
     session.act(Desk.with_view, shift=round(shift, 4), show_b=True)
 
 
+def _set_cut_off(analysis: Analysis, text: str) -> None:
+    if (value := typed.number(text)) is not None:
+        _set_ratio(ratio_at_cut_off(analysis, value))
+
+
 def _use_costs() -> None:
     try:
         miss, action = (typed.number(st.session_state[key]) or 0 for key in ("cost-miss", "cost-action"))
@@ -87,6 +93,8 @@ def _adjust(desk: Desk) -> None:
     percent = float(f"{100 * threshold_at(desk.meeting.ratio):.4g}")
     widgets.number_box("Cost ratio, typed", desk.meeting.ratio, lambda text: _set_ratio(typed.ratio(text)))
     widgets.number_box("Or a risk threshold (%)", percent, lambda text: _set_ratio(typed.threshold(text)))
+    if (analysis := desk.shown.analysis).plan.primary_score in points_scores(analysis):
+        widgets.number_box("Or a cut-off, in the score's own units", None, partial(_set_cut_off, analysis))
     with st.form("costs", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input("Or the cost of a miss", key="cost-miss")
         st.text_input("and of acting needlessly", key="cost-action")

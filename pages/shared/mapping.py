@@ -8,7 +8,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.shared import widgets
+from pages.shared import mapping_stays, widgets
 from pages.shared.desk import Pending
 from pages.shared.follow_up import date_input
 from pages.shared.mapping_columns import column_settings, readings
@@ -20,7 +20,7 @@ from riskcore.extract.labels import choices
 from riskcore.extract.locate import describe_sheet
 from riskcore.extract.spellings import NO, YES, label_key
 from riskcore.extract.yes_no import answered_events
-from riskcore.spec.plan import ACTIONS, Wording
+from riskcore.spec.plan import ACTIONS, ALERTS, Wording
 
 ROLES = (*SINGLE_ROLES, "predictors", "scores", "subgroups", "decoys")
 MAY_SHARE = [{"subgroups", role} for role in ("predictors", "scores", "decoys", "site", "practice")]
@@ -42,11 +42,11 @@ def _take_from_other_roles(key: str, role: str) -> None:
             state[f"{key}/{other}"] = [name for name in held if name not in taken]
 
 
-def _role(sheet: Sheet, fields: Fields, key: str, label: str, role: str) -> None:
+def _role(sheet: Sheet, fields: Fields, key: str, label: str, role: str, if_none: str = "None") -> None:
     own, names, changed = f"{key}/{role}", list(sheet.columns), partial(_take_from_other_roles, key, role)
     if role in SINGLE_ROLES:
         st.session_state.setdefault(own, fields.get(role))
-        fields[role] = st.selectbox(label, names, None, key=own, on_change=changed, placeholder="None")
+        fields[role] = st.selectbox(label, names, None, key=own, on_change=changed, placeholder=if_none)
     else:
         st.session_state.setdefault(own, list(fields.get(role, [])))
         fields[role] = st.multiselect(label, names, key=own, on_change=changed, placeholder="None", wrap=True)
@@ -83,7 +83,14 @@ def _outcome_and_its_words(sheet: Sheet, fields: Fields, key: str) -> None:
     before, words = fields["outcome"], fields.get("wording", Wording())
     places = st.columns(4)
     with places[0]:
-        _role(sheet, fields, key, "Outcome", "outcome")
+        _role(
+            sheet,
+            fields,
+            key,
+            "Outcome",
+            "outcome",
+            "A time of the event" if fields.get("repeats") else "None",
+        )
     outcome = fields["outcome"]
     with places[1]:
         fields["columns"][outcome] = _event_values(sheet, fields, key)
@@ -91,20 +98,27 @@ def _outcome_and_its_words(sheet: Sheet, fields: Fields, key: str) -> None:
         words = words.but(event="event", events="events")
     with places[2]:
         words = _event_name(words, f"{key}/event/{outcome!r}")
+    if fields.get("repeats"):
+        fields["wording"] = ALERTS.but(event=words.event, events=words.events)
+        return
     with places[3]:
         fields["wording"] = _action(words, f"{key}/act")
 
 
 def _other_roles(sheet: Sheet, fields: Fields, key: str) -> None:
     labels = {"id": "Patient id", "date": "Date", "site": "Site", "practice": "What was actually done"}
+    if repeats := fields.get("repeats"):
+        labels = {"scores": "Scores to evaluate"} | {role: labels[role] for role in labels if role != "date"}
+        fields |= {"predictors": [], "date": None}
     for place, (role, label) in zip(st.columns(4), labels.items(), strict=True):
         with place:
             _role(sheet, fields, key, label, role)
-    left, right = st.columns([3, 1])
-    with left:
-        _role(sheet, fields, key, "Predictors to fit", "predictors")
-    with right:
-        _role(sheet, fields, key, "Existing scores to evaluate", "scores")
+    if not repeats:
+        left, right = st.columns([3, 1])
+        with left:
+            _role(sheet, fields, key, "Predictors to fit", "predictors")
+        with right:
+            _role(sheet, fields, key, "Existing scores to evaluate", "scores")
     if fields["date"]:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             days = fields.get("follow_up_days", 0)
@@ -115,6 +129,8 @@ def _other_roles(sheet: Sheet, fields: Fields, key: str) -> None:
 
 
 def _plan(fields: Fields, sheet_name: str | None) -> Plan:
+    if fields.get("repeats"):
+        fields = fields | mapping_stays.as_planned(fields)
     if fields["outcome"] is None:
         raise InputError("Choose the outcome.")
     if not (fields["predictors"] or fields["scores"]):
@@ -130,7 +146,7 @@ def _plan(fields: Fields, sheet_name: str | None) -> Plan:
         "answers": fields.get("answers", {}) | ({"sheet": sheet_name} if sheet_name else {}),
         "columns": {},
     }
-    if not fields["date"]:
+    if not (fields["date"] or fields.get("repeats")):
         changes |= {"after": None, "extracted_on": None}
     plan = Plan.checked(fields | changes)
     about_used = tuple(f"{name}:" for name in plan.used)
@@ -151,7 +167,9 @@ def mapping_form(pending: Pending) -> Plan | None:
         widgets.note(
             *(str(problem) for fault in pending.extract.faults.values() for problem in fault.problems)
         )
-    sheet, key = sheets[name], f"map-{pending.number}/{name!r}"
+    extract, own_sheet, key = pending.extract, sheets[name], f"map-{pending.number}/{name!r}"
+    planned = pending.plan and pending.plan.repeats
+    sheet = mapping_stays.with_its_events(extract, own_sheet, planned.event_time if planned else None)
     # The draft is filled in as the form is drawn, so that leaving the page loses nothing.
     if name not in pending.draft:
         pending.draft[name] = {"columns": {}, "subgroups": []} | starting_point(sheet, pending.plan)
@@ -159,6 +177,11 @@ def mapping_form(pending: Pending) -> Plan | None:
 
     if sheet.encoding:
         widgets.note(f"Text was read as {sheet.encoding}. If names look garbled, save the file as CSV UTF-8.")
+    if not mapping_stays.is_settled(extract, own_sheet, fields, key):
+        return None
+    if fields.get("repeats"):
+        fields["repeats"] = mapping_stays.stay_settings(extract, own_sheet, fields["repeats"], key)
+        sheet = mapping_stays.with_its_events(extract, own_sheet, fields["repeats"]["event_time"])
     _outcome_and_its_words(sheet, fields, key)
     _other_roles(sheet, fields, key)
     if pending.plan:
@@ -174,7 +197,8 @@ def mapping_form(pending: Pending) -> Plan | None:
             fields["include"] = rows_to_include(sheet, fields.get("include", ()), key)
         with shown:
             fields["columns"] |= (specs := readings(sheet, fields, key))
-        with st.expander("The split, and the name of the analysis"):
+        with st.expander("The split, repeated scores, and the name of the analysis"):
+            mapping_stays.switch(fields, key)
             fields["split"] = split_settings(sheet, fields, key)
             title = fields.get("name", "Risk analysis")
             fields["name"] = st.text_input("Name of the analysis", title, 80, f"{key}/name")

@@ -47,7 +47,8 @@ def _reading(sheet: Sheet, name: str, spec: Column, is_fitted: bool, key: str) -
 def readings(sheet: Sheet, fields: dict[str, Any], key: str) -> dict[str, Column]:
     """A box for each score, predictor and subgroup."""
     names = list(dict.fromkeys([*fields["scores"], *fields["predictors"], *fields["subgroups"]]))
-    names = [name for name in names if name != fields["site"]]
+    settled = [fields["site"], *(fields["scores"] if fields.get("repeats") else [])]
+    names = [name for name in names if name not in settled]
     if names:
         widgets.heading("How each column will be read")
     specs = {}

@@ -46,6 +46,11 @@ def starting_point(sheet: Sheet, plan: Plan | None) -> dict[str, Any]:
         start[role] = [header[name] for name in start[role] if name in header]
     for role in ("include", "rules", "compare"):
         start[role] = [c.but(column=header[c.column]) for c in start[role] if c.column in header]
+    if plan.repeats:
+        start["repeats"] = {
+            name: header.get(value) if isinstance(value, str) else value for name, value in plan.repeats
+        }
+        start["outcome"] = None if plan.outcome == plan.repeats.event_time else start["outcome"]
     return start | {
         "evaluate": header.get(plan.evaluate or "", plan.evaluate),
         "columns": {header[name]: spec for name, spec in plan.columns.items() if name in header},

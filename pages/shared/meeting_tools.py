@@ -16,6 +16,7 @@ from riskcore.present.scale import Scale
 from riskcore.spec.meeting import MOST_OPTIONS, SiteLimits
 from riskcore.study import policy
 from riskcore.study.findings.decision import Decision
+from riskcore.study.zones import why_no_zones
 
 
 def _change(**changes: object) -> None:
@@ -67,8 +68,8 @@ def limits(screen: Screen, decision: Decision) -> None:
 
 def zones(screen: Screen, decision: Decision) -> None:
     words = screen.analysis.plan.wording
-    if screen.analysis.model.is_rule:
-        widgets.note("A fixed rule has no thresholds, so it cannot have a zone to observe.")
+    if reason := why_no_zones(screen.analysis):
+        widgets.note(reason)
         return
     widgets.say(
         f"A second handle parts those who are observed from those who are {words.acted}. The cost ratio "

@@ -42,14 +42,14 @@ def _settle(plan: Plan, about: str) -> bool:
 
 def _columns(own: Sitting) -> dict[str, tuple[str | None, list[str]]]:
     """The kind and the values of each column that a rival can stand on. The file's unused ones come first."""
-    plan, (sheet,) = own.analysis.plan, own.analysis.extract.sheets.values()
+    plan, (sheet, *_) = own.analysis.plan, own.analysis.extract.sheets.values()
     found: dict[str, tuple[str | None, list[str]]] = {}
     for name in spare_columns(sheet, plan):
         kind, shown = infer_kind(sheet.columns[name]), choices(sheet.columns[name]).values()
         values = [text.rpartition(" (")[0] for text in shown] if kind == "category" else []
         found |= {name: (kind, values)} if values or kind != "category" else {}
     for name in plan.used:
-        if name not in (plan.outcome, plan.id, plan.date, plan.practice):
+        if name not in (plan.outcome, plan.id, plan.date, plan.practice) and name in own.analysis.cohort:
             spec = plan.column(name)
             found[name] = (
                 spec.kind,
@@ -73,7 +73,8 @@ def _add(own: Sitting) -> None:
     can_be_a_score = name not in plan.rivals and (kind == "number" or (values and name not in plan.used))
     if can_be_a_score and st.radio("Use it as", ["A score", "A fixed rule"], horizontal=True) == "A score":
         added = plan.but(rival_scores=[*plan.rival_scores, name])
-        if kind == "number" and added.is_score(name) and not own.analysis.plan.column(name).scale:
+        has_a_scale = plan.repeats or own.analysis.plan.column(name).scale
+        if kind == "number" and added.is_score(name) and not has_a_scale:
             scale = st.selectbox("Its scale", SCALES, format_func=SCALES.__getitem__)
             added = added.with_column(name, scale=scale or None)
         if not _settle(added, name):

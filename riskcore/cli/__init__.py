@@ -7,21 +7,22 @@ import os
 import re
 import shlex
 import sys
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 import click
 
 from riskcore import demo as synthetic
-from riskcore import demo_trust
+from riskcore import demo_alerts, demo_trust
 from riskcore.cli.files import write_files, write_papers
 from riskcore.cli.options import (
     FILE,
     FOLDER,
+    analysed,
     answer_option,
+    extract_from,
     json_option,
-    meeting_from,
-    plan_from,
     plan_options,
     refuse_changes,
     restricted_option,
@@ -32,7 +33,6 @@ from riskcore.spec.meeting import DEFAULT_SHIFT
 from riskcore.spec.problems import InputError
 from riskcore.spec.record import Record
 from riskcore.study import results
-from riskcore.study.analysis import analyse
 from riskcore.study.evidence import gather_answers
 from riskcore.study.record import make_record, reproduce
 from riskcore.study.review import run_review
@@ -44,6 +44,7 @@ OPTIONS_SHOWN = 12
 DEMOS = {
     "chest-pain": (synthetic.demo_table, synthetic.ROWS),
     "trust": (demo_trust.trust_table, demo_trust.ROWS),
+    "alerts": (demo_alerts.alerts_table, demo_alerts.ROWS),
 }
 
 
@@ -102,20 +103,21 @@ def main(context: click.Context, port: int | None) -> None:
 @main.command()
 @click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
 @click.option("--kind", type=click.Choice(list(DEMOS)), default="chest-pain", show_default=True)
-@click.option("--rows", type=click.IntRange(1), help="  [default: 9,060, or 24,000 for a trust]")
+@click.option("--rows", type=click.IntRange(1), help="  [default: 9,060; 24,000 for a trust; 250,000 scores]")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=synthetic.SEED, show_default=True)
-@click.option("--later", is_flag=True, help="The next year, in which the true log-odds are 0.95 lower.")
+@click.option("--later", is_flag=True, help="The next year, in which the score overstates the risk.")
 @click.option("--force", is_flag=True, help="Write over OUT if it exists.")
 def demo(out: Path, kind: str, rows: int | None, seed: int, later: bool, force: bool) -> None:
-    """Write a synthetic chest-pain extract, of one hospital or a trust of three, to OUT.xlsx or OUT.csv."""
-    writers = {".xlsx": synthetic.as_workbook, ".csv": synthetic.as_csv}
-    if out.suffix.lower() not in writers:
+    """Write a synthetic extract to OUT.xlsx or OUT.csv: chest pain at one site or three, or sepsis alerts."""
+    agreed_plan = synthetic.AGREED_PLAN[: 1 if kind == "alerts" else None]
+    if (suffix := out.suffix.lower()) not in (".xlsx", ".csv"):
         raise InputError(f"Cannot write “{out.name}”. End the name with .xlsx or .csv.")
     if out.exists() and not force:
         raise InputError(f"{out} exists, and may be a real extract. Choose another name, or add --force.")
     make, usual_rows = DEMOS[kind]
     table = make(rows or usual_rows, seed, later=later)
-    write_files({out: writers[out.suffix.lower()](table)}, replace=True)
+    content = synthetic.as_csv(table) if suffix == ".csv" else synthetic.as_workbook(table, agreed_plan)
+    write_files({out: content}, replace=True)
     click.echo(f"Wrote {len(table):,} synthetic rows to {out}")
 
 
@@ -129,8 +131,8 @@ def demo(out: Path, kind: str, rows: int | None, seed: int, later: bool, force: 
 @json_option
 def evaluate(shift: float, with_tables: bool, with_folds: bool, as_json: bool, **given: Any) -> None:
     """Print what the score does on EXTRACT at a cost ratio."""
-    meeting, ratio = meeting_from(given), given["ratio"]
-    analysis = analyse(given["extract"], plan_from(given))
+    analysis, meeting = analysed(given)
+    ratio = meeting.ratio
     tables = results.tables(analysis, ratio) if with_tables else {}
     tables |= {"cross_validation": cross_validate(analysis)} if with_folds else {}
     if as_json:
@@ -155,9 +157,9 @@ def report(record_file: Path | None, out: Path, restricted: bool, **given: Any) 
     if record_file:
         record = Record.checked(record_file.read_bytes())
         refuse_changes(record, given)
-        analysis = reproduce(record, given["extract"])
+        analysis = reproduce(record, extract_from(given["extract"], given["events"]))
     else:
-        meeting, analysis = meeting_from(given), analyse(given["extract"], plan_from(given))
+        analysis, meeting = analysed(given)
         record = make_record(analysis, meeting)
     write_papers(out, {name: write() for name, write in report_files(analysis, record, restricted).items()})
 
@@ -167,6 +169,9 @@ def report(record_file: Path | None, out: Path, restricted: bool, **given: Any) 
 @click.argument("extracts", metavar="EXTRACT [EXTRACT ...]", type=FILE, nargs=-1, required=True)
 @click.option(
     "--extracted-on", type=click.DateTime(["%Y-%m-%d"]), help="The default is the date of the last row."
+)
+@click.option(
+    "--events", type=FILE, multiple=True, help="For scores that repeat: each extract's file of events."
 )
 @click.option("--out", type=FOLDER, help="Write the report here and, with --restricted, the history.")
 @click.option(
@@ -179,6 +184,7 @@ def review(
     record_file: Path,
     extracts: tuple[Path, ...],
     extracted_on: datetime.datetime | None,
+    events: tuple[Path, ...],
     out: Path | None,
     adopt: str | None,
     restricted: bool,
@@ -188,9 +194,12 @@ def review(
     """Check the rule in RECORD on each new EXTRACT, oldest first."""
     if adopt and not out:
         raise InputError("--adopt writes a new record, so it needs --out.")
+    if events and len(events) != len(extracts):
+        raise InputError("Give --events once for each extract, in the same order.")
     record = Record.checked(record_file.read_bytes())
+    sources = [extract_from(*files) for files in zip_longest(extracts, events)]
     found = run_review(
-        record, *extracts, extracted_on=extracted_on.date() if extracted_on else None, answers=answers
+        record, *sources, extracted_on=extracted_on.date() if extracted_on else None, answers=answers
     )
     if out:
         adopted = {"record.json": found.adopt(adopt).to_json().encode()} if adopt else {}

@@ -7,11 +7,14 @@ from typing import Any
 
 import click
 
+from riskcore.extract.read import Readable, with_events
 from riskcore.spec.chest_pain import CHEST_PAIN
 from riskcore.spec.meeting import DEFAULT_RATIO, Meeting, checked_ratio
-from riskcore.spec.plan import Plan, Rule
+from riskcore.spec.plan import Plan, Repeats, Rule
 from riskcore.spec.problems import InputError
 from riskcore.spec.record import Record
+from riskcore.study.analysis import Analysis, analyse
+from riskcore.study.sweep import ratio_at_cut_off
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -60,6 +63,16 @@ def plan_options(command: Callable[..., None]) -> Callable[..., None]:
             multiple=True,
             help="A fixed rule, COLUMN>=V, COLUMN<=V or COLUMN=A,B; or a score's COLUMN.",
         ),
+        click.option("--stay", help="For a score that repeats: the column that names each score's stay."),
+        click.option("--time", help="With --stay: when each score was written."),
+        click.option(
+            "--event-time", help="With --stay: when the event came. Without --outcome, it is that too."
+        ),
+        click.option("--events", type=FILE, help="With --stay: a second file, that lists the events."),
+        click.option(
+            "--min-warning", type=float, help="Hours by which a score must precede the event.  [default: 0]"
+        ),
+        click.option("--alert-every", type=float, help="Hours between a stay's alerts.  [default: 12]"),
         click.option("--evaluate", help="The score or rule to judge and record, in place of the first."),
         click.option(
             "--follow-up", type=click.IntRange(0), help="The days that an outcome takes to be known."
@@ -78,6 +91,9 @@ def plan_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option("--test-share", type=float, help="The share held out.  [default: 0.35]"),
         click.option("--seed", type=int, help="Of the split.  [default: 7]"),
         click.option("--ratio", type=float, default=DEFAULT_RATIO, show_default=True, help="The cost ratio."),
+        click.option(
+            "--cut-off", type=float, help="In place of --ratio: a cut-off in the score's own units."
+        ),
         click.option("--admit-ratio", type=float, help="A smaller ratio, that parts observe from admit."),
         answer_option,
     ]
@@ -86,7 +102,20 @@ def plan_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def plan_from(given: dict[str, Any]) -> Plan:
+def _repeats(given: dict[str, Any], planned: Repeats | None) -> Repeats | None:
+    options = {"warning_hours": "min_warning", "hours_between_alerts": "alert_every"}
+    stated = {name: given[options.get(name, name)] for name in Repeats.model_fields}
+    fields = dict(planned or {}) | {name: value for name, value in stated.items() if value is not None}
+    if (fields or given["events"]) and not {"stay", "time", "event_time"} <= set(fields):
+        raise InputError("A score that repeats needs all of --stay, --time and --event-time.")
+    return Repeats.checked(fields) if fields else None
+
+
+def _plan(given: dict[str, Any]) -> Plan:
+    if not given["plan_file"] and _repeats(given, None):
+        if not (given["risk"] or given["compare"]):
+            raise InputError("Name the score that repeats with --risk.")
+        given = given | {"outcome": given["outcome"] or given["event_time"]}
     rules = [Rule.parse(text) for text in given["compare"] if re.search("[<>=≥≤]", text)]
     rival_scores = [text for text in given["compare"] if not re.search("[<>=≥≤]", text)]
     if given["outcome"] and given["plan_file"]:
@@ -104,6 +133,7 @@ def plan_from(given: dict[str, Any]) -> Plan:
         raise InputError("--predictors and --risk need --outcome, the column that holds the outcome.")
     else:
         plan = Plan.checked(given["plan_file"].read_bytes()) if given["plan_file"] else CHEST_PAIN
+    plan = plan.repeating(_repeats(given, plan.repeats))
     if given["event"]:  # what an earlier analysis settled was for other values
         plan = plan.with_column(plan.outcome, yes=given["event"], no=[], kind=None)
     if given["extracted_on"] and given["follow_up"] is None and not plan.follow_up_days:
@@ -149,8 +179,22 @@ def plan_from(given: dict[str, Any]) -> Plan:
     )
 
 
-def meeting_from(given: dict[str, Any]) -> Meeting:
-    return Meeting.checked({"ratio": checked_ratio(given["ratio"]), "admit_ratio": given["admit_ratio"]})
+def _is_typed(name: str) -> bool:
+    return click.get_current_context().get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
+
+
+def extract_from(path: Path, events: Path | None) -> Readable:
+    return with_events(path, events) if events else path
+
+
+def analysed(given: dict[str, Any]) -> tuple[Analysis, Meeting]:
+    ratio, cut_off = checked_ratio(given["ratio"]), given["cut_off"]
+    if cut_off is not None and _is_typed("ratio"):
+        raise InputError("Give either --ratio or --cut-off, not both.")
+    plan = _plan(given)
+    analysis = analyse(extract_from(given["extract"], given["events"]), plan)
+    ratio = ratio if cut_off is None else ratio_at_cut_off(analysis, cut_off)
+    return analysis, Meeting.checked({"ratio": ratio, "admit_ratio": given["admit_ratio"]})
 
 
 def refuse_changes(record: Record, given: dict[str, Any]) -> None:
@@ -161,8 +205,9 @@ def refuse_changes(record: Record, given: dict[str, Any]) -> None:
         for option in context.command.params
         if isinstance(option, click.Option)
         and option.name in given
-        and context.get_parameter_source(option.name) is click.core.ParameterSource.COMMANDLINE
+        and _is_typed(option.name)
         and (option.name, given[option.name]) != ("ratio", record.meeting.ratio)
+        and option.name != "events"
     ]
     if stated:
         raise InputError(

@@ -9,7 +9,7 @@ import pyarrow as pa
 from riskcore.extract import spellings
 from riskcore.extract.cells import Array, Cells, Extract, matches
 from riskcore.extract.clean import Cleaned, clean
-from riskcore.extract.locate import choose_sheet, locate, spare_columns
+from riskcore.extract.locate import choose_sheet, events_sheet, locate, spare_columns
 from riskcore.extract.reading import Remarks
 from riskcore.spec.model import Model
 from riskcore.spec.plan import Plan
@@ -18,6 +18,8 @@ from riskcore.spec.plan import Plan
 def rows_with_outcomes(extract: Extract, plan: Plan) -> Array:
     """Which of the sheet's rows may hold an outcome. All may, if its column seems only to be renamed."""
     sheet = extract.sheets[choose_sheet(extract, plan, Remarks(plan.answers))]
+    if events_sheet(extract, sheet, plan, Remarks(plan.answers)) is not None:
+        return np.ones(len(sheet.rows), bool)
     if header := locate(sheet, plan, Remarks(plan.answers)).get(plan.outcome):
         cells = sheet.columns[header]
         return ~matches(cells.texts, spellings.UNRECORDED)[cells.codes]
@@ -29,9 +31,10 @@ def clean_without_outcomes(extract: Extract, plan: Plan, model: Model) -> Cleane
     """The cohort of every new row, however recent. Its outcome column only keeps the place: never read it."""
     name = choose_sheet(extract, plan, Remarks(plan.answers))
     sheet = extract.sheets[name]
-    header = locate(sheet, plan, Remarks(plan.answers)).get(plan.outcome, plan.outcome)
-    stand_in = Cells.of(pa.array(["0"]), np.zeros(len(sheet.rows), np.uint8))
-    sheet = replace(sheet, columns=sheet.columns | {header: stand_in})
+    headers, everywhere = locate(sheet, plan, Remarks(plan.answers)), np.zeros(len(sheet.rows), np.uint8)
+    texts = {plan.outcome: "0"} | ({plan.repeats.event_time: ""} if plan.repeats else {})
+    stand_ins = {headers.get(own, own): Cells.of(pa.array([text]), everywhere) for own, text in texts.items()}
+    sheet = replace(sheet, columns=sheet.columns | stand_ins)
     reading = plan.with_column(plan.outcome, yes=(), no=()).but(follow_up_days=0)
     cleaned = clean(replace(extract, sheets={name: sheet}, faults={}), reading, model)
     return cleaned._replace(plan=cleaned.plan.but(follow_up_days=plan.follow_up_days))

@@ -71,7 +71,7 @@ class Cells:
     def at(self, rows: Array) -> pa.Array:
         return self.texts.take(self.codes[rows])
 
-    def take(self, rows: Array) -> "Cells":
+    def take(self, rows: Array | slice) -> "Cells":
         """These rows, with only the texts that they use."""
         codes = self.codes[rows]
         used = np.zeros(len(self.texts), bool)

@@ -16,9 +16,9 @@ from riskcore.spec.problems import InputError, Problem
 TOPICS = {
     "blank", "codes", "column", "decimal", "direction", "far", "follow-up", "fractions", "impossible",
     "level", "levels", "observed", "order", "scale", "timing", "unit-larger", "unit-smaller",
-    "unreadable", "unseen", "value", "yes",
+    "unreadable", "unseen", "value", "yes", "elapsed", "no-time", "timed", "unmatched", "untimed",
 }  # fmt: skip
-FILE_TOPICS = {"sheet", "totals", "synthetic"}
+FILE_TOPICS = {"sheet", "totals", "synthetic", "repeats", "events"}
 
 
 def _is_about(key: str, names: list[str]) -> bool:
@@ -45,7 +45,7 @@ def check_keys(plan: Plan, sheet: Sheet) -> None:
     for key in plan.answers:
         if key.partition("(")[0] not in FILE_TOPICS and not _is_about(key, names):
             problems.append(f"The answer “{key}” matches no column and question. Correct or remove it.")
-    if plan.date is None:
+    if plan.date is None and plan.repeats is None:
         problems += [
             f"The plan has `{field}` and no date column to apply it to. Name the date column, or remove it."
             for field in ("after", "extracted_on")
@@ -121,7 +121,7 @@ def _absent_values(column: pd.Series, condition: Condition, plan: Plan) -> list[
 
 
 def check_conditions(rows: pd.DataFrame, plan: Plan, remarks: Remarks, *, from_record: bool) -> None:
-    for condition in plan.conditions:
+    for condition in (each for each in plan.conditions if each.column in rows):
         name = condition.column
         if reason := plan.why_never_met(condition):
             remarks.problems.append(Problem(reason, name))

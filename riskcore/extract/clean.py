@@ -15,9 +15,13 @@ from riskcore.extract.fingerprint import recognise
 from riskcore.extract.follow_up import too_recent, undated, used_by_date
 from riskcore.extract.locate import choose_sheet, locate
 from riskcore.extract.reading import Remarks
+from riskcore.extract.repeats import ask_if_repeated
+from riskcore.extract.stay_tables import read_tables
+from riskcore.extract.stays import Stays, reduce_to_stays
 from riskcore.extract.table import as_format_1_read
+from riskcore.extract.traces import Trace
 from riskcore.spec.model import Model
-from riskcore.spec.plan import Plan
+from riskcore.spec.plan import Plan, Repeats
 from riskcore.spec.problems import InputError
 
 # A sort key is 64 bits: one thing to sort by in its high part, and a second, for ties, in its low part.
@@ -31,6 +35,18 @@ class Cleaned(NamedTuple):
     cohort: pd.DataFrame
     plan: Plan
     ledger: Ledger
+    traces: dict[str, Trace]
+
+
+class _Rows(NamedTuple):
+    """A row for each attendance or stay, before any is left out."""
+
+    rows: pd.DataFrame
+    plan: Plan
+    digests: dict[str, Array]
+    notes: list[Note]
+    other_columns: Array | None = None
+    stays: Stays | None = None
 
 
 def _number_patients(rows: pd.DataFrame, plan: Plan, digests: dict[str, Array]) -> Array:
@@ -81,14 +97,45 @@ def _incomplete(rows: pd.DataFrame, plan: Plan) -> Iterator[Exclusion]:
             yield f"{plan.label(name)} missing or impossible", rows[name].isna()
 
 
-def _without_absent(plan: Plan, headers: dict[str, str], remarks: Remarks) -> Plan:
-    if plan.after and plan.date not in headers:
+def _without_absent(plan: Plan, found: set[str], remarks: Remarks) -> Plan:
+    if plan.after and plan.date not in found:
         text = f"the file has no dates, so rows up to {in_words(plan.after)} could not be left out"
         remarks.notes.append(Note("", text, is_warning=True))
-    plan = plan.without(set(plan.used) - set(headers))
-    if needed := [c.column for c in plan.conditions if c.column not in headers]:
+    plan = plan.without(set(plan.used) - found)
+    if needed := [c.column for c in plan.conditions if c.column not in found]:
         raise InputError(f"The plan selects rows by “{needed[0]}”, and the file has no such column. Add it.")
     return plan.but(answers=remarks.answers)
+
+
+def _attendances(sheet: Sheet, plan: Plan, remarks: Remarks, model: Model | None) -> _Rows:
+    headers = locate(sheet, plan, remarks)
+    if remarks.as_signed:
+        sheet = as_format_1_read(sheet, set(headers.values()))
+    else:
+        ask_if_repeated(sheet, headers.get(plan.id or ""), headers.get(plan.date or ""), remarks)
+    sheet = patient_rows(sheet, remarks)
+    rows, digests, plan = convert(sheet, headers, plan, remarks, model)
+    remarks.stop_at_problems()
+    plan = _without_absent(plan, set(headers), remarks)
+    if not remarks.as_signed:
+        check_inputs(rows, plan)
+        check_conditions(rows, plan, remarks, from_record=model is not None)
+        remarks.stop_at_problems()
+    for rule in plan.compare:
+        rows[rule.name] = meets(rows, rule, plan).astype(np.float32)
+    return _Rows(rows, plan, digests, sheet.notes, _beyond_the_digest(sheet, headers, plan, remarks))
+
+
+def _stays(
+    extract: Extract, sheet: Sheet, plan: Plan, repeats: Repeats, remarks: Remarks, model: Model | None
+) -> _Rows:
+    tables = read_tables(extract, sheet, plan, repeats, remarks, model)
+    found = {*tables.scores.rows, *tables.events.rows, *repeats.columns, plan.outcome}
+    tables = tables._replace(plan=_without_absent(tables.plan, found, remarks))
+    stays = reduce_to_stays(tables, repeats, remarks, from_record=model is not None)
+    check_inputs(stays.rows, stays.plan)
+    digest = pd.util.hash_array(np.arange(len(stays.rows)))
+    return _Rows(stays.rows, stays.plan, {"modelled": digest, "whole": digest}, tables.notes, stays=stays)
 
 
 def clean(extract: Extract, plan: Plan, model: Model | None = None, *, as_signed: bool = False) -> Cleaned:
@@ -101,20 +148,12 @@ def clean(extract: Extract, plan: Plan, model: Model | None = None, *, as_signed
     sheet = extract.sheets[choose_sheet(extract, plan, remarks)]
     if model is None:
         check_keys(plan, sheet)
-    headers = locate(sheet, plan, remarks)
-    if as_signed:
-        sheet = as_format_1_read(sheet, set(headers.values()))
-    sheet = patient_rows(sheet, remarks)
-    rows, digests, plan = convert(sheet, headers, plan, remarks, model)
-    remarks.stop_at_problems()
-    plan = _without_absent(plan, headers, remarks)
-    if not as_signed:
-        check_inputs(rows, plan)
-        check_conditions(rows, plan, remarks, from_record=model is not None)
-        remarks.stop_at_problems()
-
+    if plan.repeats:
+        read = _stays(extract, sheet, plan, plan.repeats, remarks, model)
+    else:
+        read = _attendances(sheet, plan, remarks, model)
+    rows, plan, digests, notes, other_columns, stays = read
     patient = _number_patients(rows, plan, digests)
-    other_columns = _beyond_the_digest(sheet, headers, plan, remarks)
     order, is_copy = _order_and_copies(patient, digests["whole"], other_columns)
 
     event = rows[plan.outcome].to_numpy() == 1
@@ -135,6 +174,9 @@ def clean(extract: Extract, plan: Plan, model: Model | None = None, *, as_signed
     leave_out(used_by_date(rows, plan))
     recent = leave_out(too_recent(rows, keep, plan, remarks))
     remarks.stop_at_problems()
+    judged_so_far = len(steps)
+    leave_out(stays.unjudged if stays else [])
+    set_aside = (*steps[judged_so_far:], *(stays.unmatched if stays else []))
     no_outcome = leave_out([("Outcome not recorded", rows[plan.outcome].isna())])
     incomplete = no_outcome + leave_out(_incomplete(rows, plan))
     without_score = 0
@@ -150,20 +192,29 @@ def clean(extract: Extract, plan: Plan, model: Model | None = None, *, as_signed
 
     kept = order[keep[order]]
     is_new_patient = np.diff(patient[kept], prepend=-1) != 0
-    notes = sheet.notes + remarks.notes
+    notes = notes + remarks.notes
     if returns := int((~is_new_patient).sum()):
         notes.append(Note("", "Later rows of a patient seen before, kept", returns))
     rows[plan.outcome] = event
-    for rule in plan.compare:
-        rows[rule.name] = meets(rows, rule, plan).astype(np.float32)
     cohort = pd.DataFrame(
         {name: rows[name].array.take(kept) for name in rows if name != plan.id},
         cohort_index(np.cumsum(is_new_patient, dtype=np.int32) - 1, kept),
         copy=False,
     )
+    merging = stays.steps if stays else []
     ledger = Ledger(
-        len(keep), int(event.sum()), steps, notes, recent, without_score,
-        incomplete=incomplete + without_score, no_outcome=no_outcome, no_date=no_date,
-        nothing_new=used.nothing_new, fingerprints=used.new,
-    )  # fmt: skip
-    return Cleaned(cohort, plan, ledger)
+        rows_read=len(keep) + sum(step.rows for step in merging),
+        events_read=int(event.sum()),
+        steps=merging + steps,
+        notes=notes,
+        too_recent=recent,
+        without_score=without_score,
+        incomplete=incomplete + without_score,
+        no_outcome=no_outcome,
+        no_date=no_date,
+        merged=len(merging),
+        set_aside=set_aside,
+        nothing_new=used.nothing_new,
+        fingerprints=used.new,
+    )
+    return Cleaned(cohort, plan, ledger, stays.traces if stays else {})

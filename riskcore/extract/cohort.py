@@ -42,6 +42,8 @@ class Ledger:
     incomplete: int = 0  # the rows left out for want of an outcome or a needed value
     no_outcome: int = 0  # those of them that lack the outcome
     no_date: int = 0  # the rows left out for want of a date
+    merged: int = 0  # the first so many steps take repeated scores to stays
+    set_aside: tuple[Step, ...] = ()  # the events that no repeated score could be judged on
     nothing_new: bool = False  # every row is one of `Plan.already_used`
     fingerprints: tuple[Fingerprint, ...] = ()  # of the other rows
 

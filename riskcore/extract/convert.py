@@ -101,8 +101,11 @@ def convert(
             digest = digest * np.uint64(1_000_003) + hashes[codes[name]]
         return digest
 
-    modelled = {plan.outcome, *plan.predictors, *plan.scores} & set(headers)
-    digests = {"modelled": mixed(np.zeros(len(sheet.rows), np.uint64), modelled)}
-    digests["whole"] = mixed(digests["modelled"], set(headers) - modelled - {plan.id} - plan.only_compared)
+    modelled, digests = {plan.outcome, *plan.predictors, *plan.scores} & set(headers), {}
+    if plan.repeats is None:  # stays are ordered by their ids
+        digests["modelled"] = mixed(np.zeros(len(sheet.rows), np.uint64), modelled)
+        digests["whole"] = mixed(
+            digests["modelled"], set(headers) - modelled - {plan.id} - plan.only_compared
+        )
     rows = pd.DataFrame({name: each.values.take(codes[name]) for name, each in converted.items()}, copy=False)
     return rows, digests, plan.but(columns=specs)

@@ -5,6 +5,7 @@ from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from riskcore.extract import spellings
@@ -165,15 +166,19 @@ def read_category(column: Reading) -> tuple[Array, tuple[str, ...]]:
     return values, tuple(POOLED if key in rare else names[key] for key in levels)
 
 
-def read_ids(column: Reading) -> Array:
+def is_blank_id(texts: pa.Array) -> Array:
+    return matches(texts, f"{spellings.NO_RESULT}|{_ROUNDED_ID}")
+
+
+def read_ids(column: Reading, if_blank: str = "No id, so each row counts as its own patient") -> Array:
     """Each id's rank as text, which no row order changes; -1 where there is no id."""
-    blank = column.matching(f"{spellings.NO_RESULT}|{_ROUNDED_ID}")
+    blank = is_blank_id(column.cells.texts)
     if blank.any() and (mangled := column.matching(_ROUNDED_ID)).any():
         column.refuse(
             "A spreadsheet has turned these ids into numbers like 1.23E+15 and lost their last digits, so "
             "different patients look alike. Export the ids again as text.", mangled,
         )  # fmt: skip
-    column.note("No id, so each row counts as its own patient", blank)
+    column.note(if_blank, blank)
     ranks = np.empty(len(blank), np.int32)
     ranks[pc.sort_indices(column.cells.texts).to_numpy()] = np.arange(len(blank))
     return np.where(blank, -1, ranks)

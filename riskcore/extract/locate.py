@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import partial
 
 from riskcore.extract.cells import Extract, Fault, Note, Sheet
 from riskcore.extract.reading import Remarks
@@ -30,14 +31,17 @@ def _namesakes(sheet: Sheet, name: str) -> list[str]:
 
 def _share(plan: Plan, has: Callable[[str], object]) -> float:
     required = [name for name in plan.used if not plan.may_lack(name)]
+    if plan.repeats:  # the rest may be on the sheet of events
+        required = [plan.repeats.stay, plan.repeats.time, *plan.scores]
     return sum(bool(has(name)) for name in required) / len(required)
 
 
-def share_found(sheet: Sheet, plan: Plan) -> float:
-    def has(name: str) -> object:
-        return _namesakes(sheet, name) or plan.answers.get(f"{name}:column") in sheet.columns
+def has_column(sheet: Sheet, plan: Plan, name: str) -> bool:
+    return bool(_namesakes(sheet, name)) or plan.answers.get(f"{name}:column") in sheet.columns
 
-    return _share(plan, has)
+
+def share_found(sheet: Sheet, plan: Plan) -> float:
+    return _share(plan, partial(has_column, sheet, plan))
 
 
 def _likeness(header: str, names: list[str]) -> float:
@@ -96,11 +100,30 @@ def choose_sheet(extract: Extract, plan: Plan, remarks: Remarks) -> str:
     return chosen
 
 
+def events_sheet(extract: Extract, own: Sheet, plan: Plan, remarks: Remarks) -> str | None:
+    """The sheet that has the events' times, if the scores' `own` lacks them."""
+    if plan.repeats is None or has_column(own, plan, name := plan.repeats.event_time):
+        return None
+    found = [title for title, sheet in extract.sheets.items() if has_column(sheet, plan, name)]
+    if len(found) > 1 or any(extract.sheets[title].hidden for title in found):
+        options = {title: describe_sheet(extract, title) for title in found}
+        return (
+            remarks.ask(Problem("Which sheet holds the events?", key="events", options=options)) or found[0]
+        )
+    return next(iter(found), None)
+
+
+def lacks_events(extract: Extract, plan: Plan) -> bool:
+    """Whether a second file is needed for the events' times."""
+    sheets, repeats = extract.sheets.values(), plan.repeats
+    return bool(repeats and not any(has_column(sheet, plan, repeats.event_time) for sheet in sheets))
+
+
 def describe_sheet(extract: Extract, name: str) -> str:
     if name in extract.faults:
         return f"{name} (cannot be read: choose it to see why)"
     sheet = extract.sheets[name]
-    return f"{name} ({len(sheet.rows):,} rows{', hidden' if sheet.hidden else ''})"
+    return f"{name or 'The first file'} ({len(sheet.rows):,} rows{', hidden' if sheet.hidden else ''})"
 
 
 def _absent(sheet: Sheet, plan: Plan, name: str, spare: list[str]) -> Problem:
@@ -115,14 +138,16 @@ def _absent(sheet: Sheet, plan: Plan, name: str, spare: list[str]) -> Problem:
     text = "The file has no such column"
     text += ", and a predictor or score cannot be optional" if name in plan.optional else ""
     text += f". Add it, or say which column holds it (perhaps “{likely[0]}”)." if likely else ". Add it."
+    if plan.repeats and name == plan.repeats.event_time:
+        text += " If the events are in a second file, add that file (--events on the command line)."
     if sheet.encoding:
         text += f" If the names look garbled, its encoding is not {sheet.encoding}: save it as CSV UTF-8."
     return Problem(text, name, key=f"{name}:column", options={header: header for header in likely})
 
 
-def locate(sheet: Sheet, plan: Plan, remarks: Remarks) -> dict[str, str]:
-    """The file's header for each of the Plan's columns that it has."""
-    namesakes = {name: _namesakes(sheet, name) for name in plan.used}
+def locate(sheet: Sheet, plan: Plan, remarks: Remarks, names: list[str] | None = None) -> dict[str, str]:
+    """The file's header for each of the Plan's columns that it has, or for each of `names`."""
+    namesakes = {name: _namesakes(sheet, name) for name in names or plan.used}
     spare = [header for header in sheet.columns if not any(header in found for found in namesakes.values())]
     headers = {}
     for name, found in namesakes.items():
@@ -150,9 +175,14 @@ def spare_columns(sheet: Sheet, plan: Plan) -> list[str]:
     return [header for header in sheet.columns if header not in used]
 
 
-def narrow(extract: Extract, plan: Plan) -> Extract:
-    """The Plan's sheet alone, without the identifiers and free text that the Plan does not use."""
-    name = choose_sheet(extract, plan, Remarks(plan.answers))
-    sheet = extract.sheets[name]
+def _without_personal(sheet: Sheet, plan: Plan) -> Sheet:
     personal = {header for header in spare_columns(sheet, plan) if is_personal(header, sheet.columns[header])}
-    return replace(extract, sheets={name: sheet.only(set(sheet.columns) - personal)}, faults={})
+    return sheet.only(set(sheet.columns) - personal)
+
+
+def narrow(extract: Extract, plan: Plan) -> Extract:
+    """The Plan's sheets alone, without the identifiers and free text that the Plan does not use."""
+    own = choose_sheet(extract, plan, Remarks(plan.answers))
+    names = [own, events_sheet(extract, extract.sheets[own], plan, Remarks(plan.answers))]
+    sheets = {name: _without_personal(extract.sheets[name], plan) for name in names if name is not None}
+    return replace(extract, sheets=sheets, faults={})

@@ -6,6 +6,7 @@ import os
 import re
 import zipfile
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 from xml.etree.ElementTree import ParseError
@@ -88,3 +89,15 @@ def read_extract(source: Readable, name: str = "extract") -> Extract:
         raise InputError(
             "The file is damaged, truncated or not a table. Open it in a spreadsheet and save it again."
         ) from None
+
+
+def with_events(scores: Readable, events: Readable) -> Extract:
+    """One extract of a file of repeated scores and a second file, of their stays' events."""
+    first, second = read_extract(scores), read_extract(events, "events")
+    if second.sha256 == first.sha256:
+        raise InputError("This is the file of scores again. Give the file that lists the events.")
+    sheets = {f"{second.name}: {title}".removesuffix(": "): sheet for title, sheet in second.sheets.items()}
+    digest = hashlib.sha256(f"{first.sha256}{second.sha256}".encode()).hexdigest()
+    return replace(
+        first, name=f"{first.name} with {second.name}", sha256=digest, sheets=first.sheets | sheets
+    )

@@ -3,13 +3,14 @@
 import re
 from typing import Any
 
-from riskcore.extract.cells import Cells, Sheet, matches
+from riskcore.extract.cells import Cells, Extract, Sheet, matches
 from riskcore.extract.labels import choices, infer_kind
 from riskcore.extract.reading import FEWEST_SHARING
 from riskcore.extract.spellings import NO_RESULT, is_id_name
 from riskcore.spec import limits
 
 _OUTCOME = r"outcome|event|death|died|dead|mort|readmi|sepsis|cancer|chd|mace|day30|target|label"
+_EVENT_TIME = rf"{_OUTCOME}|onset|arrest|transfer|deterior"
 _SCORE = r"risk|score|prob|pred"
 _SCORE_WORD = r"(risk|score|prob(ability)?|predicted)($|[\W_\d])"
 _DATE = r"\d{1,4}[-/. ](\d{1,2}|\pL{3,9})[-/. ]\d{2,4}([ T].*)?"
@@ -19,7 +20,7 @@ _LONG_NUMBER = r"\+?[\d -]{6,}"
 SUGGESTED_PREDICTORS = 20
 
 
-def _is_date(cells: Cells) -> bool:
+def is_date(cells: Cells) -> bool:
     return bool(matches(cells.texts[:200], _DATE).mean() > 0.6)
 
 
@@ -34,7 +35,7 @@ def is_personal(name: str, cells: Cells) -> bool:
     if is_id_name(name) or re.search(_PERSONAL, name, re.IGNORECASE):
         return True
     some = cells.texts[:500].filter(~matches(cells.texts[:500], NO_RESULT))
-    if not len(some) or _is_date(cells):
+    if not len(some) or is_date(cells):
         return False
     shared = (cells.counts >= FEWEST_SHARING)[cells.codes[cells.filled]]
     if len(some) <= limits.LEVELS and shared.mean() >= 0.9:
@@ -52,7 +53,7 @@ def suggest(sheet: Sheet) -> dict[str, Any]:
     few_valued = [name for name, cells in columns.items() if 1 <= len(choices(cells)) <= 5]
     outcome = next(iter(named(_OUTCOME, few_valued) or few_valued[-1:]), None)
     identifier = next((name for name in columns if is_id_name(name)), None)
-    dates = [name for name, cells in columns.items() if _is_date(cells)]
+    dates = [name for name, cells in columns.items() if is_date(cells)]
     practice = next(
         (n for n in named("^(admitted|referred|screened|treated|disposition)$", few_valued) if n != outcome),
         None,
@@ -79,4 +80,30 @@ def suggest(sheet: Sheet) -> dict[str, Any]:
         "site": site,
         "scores": scores,
         "predictors": [] if scores else predictors[:SUGGESTED_PREDICTORS],
+    }
+
+
+def suggest_for_stays(
+    extract: Extract, sheet: Sheet, so_far: dict[str, Any], stay: str, time: str
+) -> dict[str, Any]:
+    """The fields that change once the rows are known to be repeated scores."""
+    times = [
+        name
+        for each in (sheet, *extract.sheets.values())
+        for name, cells in each.columns.items()
+        if name != time and is_date(cells) and re.search(_EVENT_TIME, name, re.IGNORECASE)
+    ]
+    numbers = [
+        name
+        for name, cells in sheet.columns.items()
+        if re.search(_SCORE, name, re.IGNORECASE) and infer_kind(cells) == "number"
+    ]
+    outcome = so_far["outcome"]
+    return {
+        "repeats": {"stay": stay, "time": time, "event_time": next(iter(times), None)},
+        "outcome": outcome
+        if re.search(_OUTCOME, outcome or "", re.IGNORECASE) and outcome not in times
+        else None,
+        "id": None if so_far["id"] == stay else so_far["id"],
+        "scores": so_far["scores"] or [name for name in numbers if name not in (time, *times)][:1],
     }

@@ -26,14 +26,14 @@ def count(value: float) -> str:
     return number(value, 0) if math.isfinite(value) else HIDDEN
 
 
-def counted(value: float, one: str, many: str = "") -> str:
+def counted(value: float, one: str, many: str = "", show: Format = count) -> str:
     """
     >>> counted(1, "term"), counted(1200, "term")
     ('1 term', '1,200 terms')
     """
     if not math.isfinite(value):
         return f"a hidden number of {many or one + 's'}"
-    return f"{count(value)} {one if value == 1 else many or one + 's'}"
+    return f"{show(value)} {one if value == 1 else many or one + 's'}"
 
 
 def short(value: float) -> str:

@@ -4,9 +4,10 @@ import math
 
 from riskcore.core.counts import ADMITTED, ALL, CAUGHT, EVENT, MISSED, Counts, threshold_at
 from riskcore.core.estimate import Array, Estimate
-from riskcore.present import formats
+from riskcore.present import alerts, formats
 from riskcore.present.scale import Scale
 from riskcore.spec.plan import Plan, Wording
+from riskcore.study.findings.decision import Decision
 from riskcore.study.roles import Label, Role
 from riskcore.study.sweep import CutOffs, Sweep
 
@@ -57,7 +58,12 @@ def _thresholds(sweep: Sweep, label: Label, plan: Plan) -> tuple[list[str], list
         figures, notes = [""] * positions, [f"fixed rule{blank}"] * positions
     elif label in sweep.cut_offs:
         notes = cut_offs_in_words(sweep.cut_offs[label])
-        if label.role is Role.RIVAL:  # the risk is the same on every row, so its points say more
+        if label.role is Role.A and plan.repeats:
+            figures, notes = (
+                [note.removeprefix("score ") for note in notes],
+                [f"{risk} risk" for risk in risks],
+            )
+        elif label.role is Role.RIVAL:  # the risk is the same on every row, so its points say more
             figures, notes = [note.removeprefix("score ") for note in notes], [""] * positions
     if (known := counts.count(ALL)[0]) != (rows := sweep.a.count(ALL)[0]):
         known_for = f"known for {formats.count(known)} of {formats.count(rows)}"
@@ -90,8 +96,11 @@ def more_caught(counts: Counts) -> Array:
     return counts.swapped().count(MISSED) - counts.count(MISSED)
 
 
-def figure_titles(words: Wording, scale: str = "", *, in_zones: bool = False) -> dict[str, str]:
+def figure_titles(decision: Decision, words: Wording, scale: str = "") -> dict[str, str]:
     """The title of each headline figure, by its key."""
+    if decision.sweep.alerts:
+        return alerts.titles(scale, decision.per_week)
+    in_zones = decision.zones is not None
     return {
         "threshold": "Observe at or above" if in_zones else f"{formats.capital(words.act)} at or above",
         "admitted": (f"Observed or {words.acted}" if in_zones else formats.capital(words.acted)) + scale,
@@ -114,8 +123,8 @@ def rows(sweep: Sweep) -> dict[str, Label]:
     return listed | ({A_WHERE_KNOWN: listed[Role.A]} if _today_with_gaps(sweep) else {})
 
 
-def figures(sweep: Sweep, plan: Plan, scale: Scale) -> Slots:
-    slots, positions = Slots(), len(sweep.ratios)
+def figures(decision: Decision, plan: Plan, scale: Scale) -> Slots:
+    sweep, slots, positions = decision.sweep, Slots(), len(decision.sweep.ratios)
     for key, label in rows(sweep).items():
         counts, first = sweep.counts[label], _thresholds(sweep, label, plan)
         if key == A_WHERE_KNOWN and (today := _today_with_gaps(sweep)):
@@ -124,6 +133,9 @@ def figures(sweep: Sweep, plan: Plan, scale: Scale) -> Slots:
             f"{key}.threshold": first[0],
             f"{key}.threshold.note": first[1],
         }
+        if sweep.alerts:
+            timed = None if key == A_WHERE_KNOWN else sweep.alerts.get(label)
+            slots |= alerts.figures(key, counts, timed, decision.per_week)
     if b := sweep.of(Role.B):
         for name, change in {
             "admitted": more_admitted(b),

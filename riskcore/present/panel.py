@@ -7,11 +7,12 @@ import numpy as np
 from riskcore.core.counts import ADMITTED, ALL, MISSED, Counts
 from riskcore.core.decision import count_columns, stretches
 from riskcore.core.estimate import Array
-from riskcore.present import decision_curve, formats, headline, policy, trade_off, verdicts, zones
+from riskcore.present import alerts, decision_curve, formats, headline, policy, trade_off, verdicts, zones
 from riskcore.present import figure as draw
 from riskcore.present.decision_curve import along_slider, curve_chart, on_which_rows, per_thousand
 from riskcore.present.html import part
 from riskcore.present.scale import Scale
+from riskcore.present.source import subject
 from riskcore.spec.plan import Plan
 from riskcore.study.findings.decision import Decision
 from riskcore.study.roles import Label, Role
@@ -30,10 +31,9 @@ def _slots(decision: Decision, source: Source, scale: Scale) -> headline.Slots:
         "practice": verdicts.practice_sentences(decision, source, scale),
         "rivals": verdicts.rival_sentences(decision, source),
         "views": [verdicts.views_sentence(decision, source, scale)] * len(decision.sweep.ratios),
+        "counted": [alerts.how_counted(source)] * len(decision.sweep.ratios),
     }
-    figures = headline.figures(decision.sweep, source.plan, scale) | zones.along_the_cost_ratio(
-        decision, scale
-    )
+    figures = headline.figures(decision, source.plan, scale) | zones.along_the_cost_ratio(decision, scale)
     return figures | policy.limit_slots(decision) | sentences
 
 
@@ -117,7 +117,7 @@ def _second_handle(decision: Decision, scale: Scale) -> dict[str, Any] | None:
 def _sentences(decision: Decision, slots: headline.Slots) -> tuple[list[str], list[str]]:
     """Those beside the figures, and those beneath the charts. Today matters more than the defaults do."""
     first = ["practice"] if decision.sweep.label(Role.TODAY) else ["verdict"]
-    first += ["applied", "rivals", "views", "model_b"]
+    first += ["applied", "rivals", "views", "model_b", "counted"]
     return [name for name in first if any(slots[name])], [
         name for name in ("verdict", "practice") if name not in first
     ]
@@ -131,8 +131,11 @@ def _parts(
     rows = {key: draw.look_of(label) for key, label in headline.rows(sweep).items()}
     ticks = list(zip(TICKS.tolist(), along_slider(TICKS).tolist(), strict=True))
     views = along_slider(decision.views.ratios).clip(0, 1).tolist() if decision.views else []
-    pictures = {"zones": "Zones"} if in_zones else {}
-    pictures |= {"icons": "Patients", "trade": f"{formats.capital(words.actions)} against misses"}
+    pictures = {"zones": "Zones"} if in_zones else {"warning": "Warning"} if sweep.alerts else {}
+    pictures |= {
+        "icons": "Stays" if sweep.alerts else "Patients",
+        "trade": f"{formats.capital(words.actions)} against misses",
+    }
     beside, beneath = _sentences(decision, slots)
     everyone = (
         f"{scale.each(sweep.a.count(ALL), sweep.a)[0]} {words.rows}{scale.words.replace(' per 1,000', '')}"
@@ -150,10 +153,13 @@ def _parts(
         "curve": part("text", f"The highest line is best{on_which_rows(sweep)}"),
         "marks": part("marks", _limit_marks(decision), ticks, views),
         "limits": part("limits", [name for name in ("beds", "safety", "both") if name in slots]),
-        "figures": part("figures", headline.figure_titles(words, scale.words, in_zones=bool(in_zones)), rows),
+        "figures": part("figures", headline.figure_titles(decision, words, scale.words), rows),
         "beside": part("sentences", beside),
         "beneath": part("sentences", beneath),
         "icons": part("icons", words, {key: rows[key].name for key in _marked(sweep.counts)}, everyone),
+        "warning": part("bars", f"Events caught by {subject(source)}, by their warning", alerts.BANDS)
+        if sweep.alerts
+        else "",
         "trade": part("text", trade_off.answer(found.at_todays_rate, source.plan, scale)),
         "zones": part(
             "zones",
@@ -183,7 +189,8 @@ def panel(decision: Decision, found: TradeOff, source: Source, scale_name: str) 
         "position": decision.position,
         "second": _second_handle(decision, scale),
         "scale": scale.name,
-        "slots": slots,
+        "slots": slots | (alerts.band_slots(sweep) if sweep.alerts else {}),
+        "bars": alerts.bars(sweep) if sweep.alerts else {},
         "icons": {key: _icons(counts) for key, counts in marked.items()},
         "curves": [_curve(sweep, plan, avoided) for avoided in (False, True)],
         "trade": _trade_off(found, sweep, plan, scale),

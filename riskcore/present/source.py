@@ -6,8 +6,8 @@ import re
 
 import pandas as pd
 
-from riskcore.present.formats import Table, capital, count, counted, listing
-from riskcore.spec.plan import Plan
+from riskcore.present.formats import Table, capital, count, counted, listing, short
+from riskcore.spec.plan import Plan, Repeats
 from riskcore.spec.problems import Problem
 from riskcore.study.source import Judged, Origin, Source
 
@@ -53,6 +53,8 @@ def subject(source: Source, *, with_rules: bool = False) -> str:
         name = f"rule “{name}”"
     elif score and not re.search(r"\b(score|model|index)\b", name, re.IGNORECASE):
         name += " score"
+    elif re.fullmatch(r"(Risk )?(score|model|index)", name, re.IGNORECASE):
+        name = name.lower()
     name = f"the recalibrated {name}" if source.recalibrated else f"the {name}"
     if with_rules and source.plan.rules:
         return f"{name} with its {'rule' if len(source.plan.rules) == 1 else 'rules'}"
@@ -79,10 +81,15 @@ def status(source: Source) -> str:
 
 def answer(source: Source) -> str:
     read, left_out = source.flow["rows"].iloc[0], source.flow[source.flow["left_out"]]
+    opening = f"Of {count(read)} rows read"
+    if source.plan.repeats:
+        stays = source.flow[source.flow["is_total"]].iloc[1]
+        opening = f"The {count(read)} scores read are of {count(stays['rows'])} stays. Of those"
+        read, left_out = stays["rows"], left_out.loc[stays.name :]
     rows, events = left_out["rows"].sum(), left_out["events"].sum()
     gone = f"{count(rows)} {'was' if rows == 1 else 'were'} left out, with {counted(events, 'event')}"
     rest = gone if rows else "none was left out"
-    return f"Of {count(read)} rows read, {count(read - rows)} were analysed; {rest}."
+    return f"{opening}, {count(read - rows)} were analysed; {rest}."
 
 
 def flow_table(source: Source) -> Table:
@@ -127,6 +134,15 @@ def split_in_words(source: Source) -> str:
     return text
 
 
+def repeats_in_words(repeats: Repeats) -> str:
+    hours = counted(repeats.warning_hours, "hour", show=short)
+    early = f"more than {hours} before" if repeats.warning_hours else "before"
+    return (
+        f"Only scores written {early} the event count, and a stay alerts at most once in "
+        f"{counted(repeats.hours_between_alerts, 'hour', show=short)}"
+    )
+
+
 def plan_table(source: Source) -> Table:
     plan = source.plan
     stated = {
@@ -134,6 +150,7 @@ def plan_table(source: Source) -> Table:
         "Evaluated": capital(model_name(source)),
         "Predictors": ", ".join(map(plan.label, plan.predictors)),
         "Scores": ", ".join(map(plan.label, plan.scores)),
+        "Scores repeat": repeats_in_words(plan.repeats) if plan.repeats else "",
         "Compared with": ", ".join(map(plan.label, plan.rivals[len(plan.scores) :])),
         "Rows included": listing(map(plan.describe, plan.include), 20),
         f"Always {plan.wording.act}": "; ".join(map(plan.describe, plan.rules)),

@@ -38,7 +38,7 @@ def analysis_text(answers: Answers) -> str:
     about, plan, words = answers.source, answers.source.plan, answers.source.plan.wording
     decision = answers.beside_b or answers.decision
     said = at_ratio(decision, about)
-    who, titles = source.subject(about), figure_titles(words, in_zones=bool(decision.zones))
+    who, titles = source.subject(about), figure_titles(decision, words)
     figures = [
         {"": label.title}
         | {
@@ -53,7 +53,7 @@ def analysis_text(answers: Answers) -> str:
         source.status(about),
         figures,
         zones.table(decision, words, Scale()),
-        *(said[name] for name in ("practice", "rivals", "verdict", "applied", "model_b")),
+        *(said[name] for name in ("counted", "practice", "rivals", "verdict", "applied", "model_b")),
         f"{calibration.answer(answers.calibration, who)} {calibration.forced(about)}",
         calibration.answer(answers.calibration_of_b, "model B") if answers.calibration_of_b else "",
         accuracy.answer(answers.accuracy, words, who) if answers.accuracy else "",

@@ -10,12 +10,14 @@ from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 from openpyxl.styles import Alignment, Font
 from openpyxl.worksheet.worksheet import Worksheet
 
+from riskcore.core.counts import CAUGHT
 from riskcore.core.decision import curve_table
 from riskcore.core.estimate import long_table
 from riskcore.present import formats, source
 from riskcore.present.document import Marking
 from riskcore.present.papers import shared
-from riskcore.spec.record import Record
+from riskcore.spec.record import LARGEST_HIDDEN_COUNT, Record
+from riskcore.study.alerts import alerts_table
 from riskcore.study.evidence import Answers, Evidence
 from riskcore.study.policy import options_table
 from riskcore.study.results import plain
@@ -45,7 +47,7 @@ def _about(answers: Answers, record: Record, marking: Marking) -> pd.DataFrame:
         "Stay of those observed (days)": meeting.observed_stay_days,
         "Bed limit": meeting.beds,
         "Safety limit": meeting.safety_limit and formats.threshold(meeting.safety_limit),
-        "Findings": " ".join(shared.said(answers, "verdict", "beds", "safety", "both")),
+        "Findings": " ".join(shared.said(answers, "counted", "verdict", "beds", "safety", "both")),
         "Review and triggers": formats.capital(shared.review_terms(record)),
         "Empty cells": "Hidden, or not estimable. Columns ending in _lower and _upper are 95% intervals.",
         "Limits": source.limits(found),
@@ -95,11 +97,16 @@ def _set_for_printing(sheet: Worksheet, title: str, marking: Marking) -> None:
 
 
 def workbook(answers: Answers, evidence: Evidence | None, record: Record, marking: Marking) -> bytes:
+    sweep = answers.decision.sweep
     found = (
         evidence.tables() | {"options": options_table(answers.options)}
         if evidence
         else _circulated_tables(answers)
     )
+    if sweep.alerts:
+        found["alerts"] = alerts_table(sweep.alerts[sweep.a_label], sweep.a).round(2)
+        few = ~(sweep.a.count(CAUGHT) > LARGEST_HIDDEN_COUNT)
+        found["alerts"].loc[few, found["alerts"].filter(like="warning").columns] = math.nan
     found["zones"] = pd.DataFrame(shared.zones(answers).rows)
     tables = {"about": _about(answers, record, marking)} | {
         name: table for name, table in found.items() if len(table)

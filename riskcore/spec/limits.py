@@ -5,7 +5,7 @@ from riskcore.spec.problems import InputError
 FILE_BYTES = 1000 * 2**20
 UNPACKED_BYTES = 1000 * 2**20
 COLUMN_BYTES = 250 * 2**20
-ROWS = 6_000_000
+ROWS = 12_000_000
 COLUMNS = 500
 CELLS = 150_000_000
 LEVELS = 50

@@ -108,6 +108,23 @@ class Split(Data):
         return self
 
 
+class Repeats(Data):
+    """For a score that is written many times in a stay: its columns, and how its alerts are counted.
+
+    warning_hours: a score counts only if it came more than this long before the event.
+    """
+
+    stay: str
+    time: str
+    event_time: str
+    warning_hours: float = Field(default=0, ge=0, le=8760)
+    hours_between_alerts: float = Field(default=12, ge=0.01, le=8760)
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.stay, self.time, self.event_time]
+
+
 Word = Annotated[str, Field(min_length=1, max_length=60)]
 
 
@@ -131,6 +148,7 @@ ACTIONS = {
         ("flag", "flagged", "alerts"),
     ]
 } | {"admit": Wording()}
+ALERTS = Wording(act="alert", acted="alerted", actions="alerted stays", spared="not alerted", rows="stays")
 
 
 class Plan(Data):
@@ -148,6 +166,7 @@ class Plan(Data):
     date: str | None = None
     practice: str | None = None
     site: str | None = None
+    repeats: Repeats | None = None
     subgroups: tuple[str, ...] = ()
     decoys: tuple[str, ...] = ()
     optional: tuple[str, ...] = ()
@@ -179,6 +198,29 @@ class Plan(Data):
             site = fields.get("site")
             return fields | {"subgroups": [*groups, site]} if site and site not in groups else fields
         return fields
+
+    @model_validator(mode="before")
+    @classmethod
+    def _repeated_scores_alert(cls, fields: Any) -> Any:
+        return {"wording": ALERTS} | fields if isinstance(fields, dict) and fields.get("repeats") else fields
+
+    @model_validator(mode="after")
+    def _suits_a_repeated_score(self) -> Self:
+        if (repeats := self.repeats) is None:
+            return self
+        if self.predictors or self.rules:
+            raise ValueError(
+                "a score that repeats is judged as it was written, so the plan can have no predictors to fit "
+                "and no rules that act whatever the score"
+            )
+        others = [*self.rivals, *self.subgroups, *self.decoys, *(each.column for each in self.conditions)]
+        # The event's time can stand for the outcome, the score's for the date, and the stay for the patient.
+        shared = [(self.outcome, repeats.event_time), (self.date, repeats.time), (self.id, repeats.stay)]
+        others += [name for name, twin in shared if name and name != twin]
+        for name in repeats.columns:
+            if name in (*others, self.practice) or repeats.columns.count(name) > 1:
+                raise ValueError(f"“{name}” has two roles, and may have only one")
+        return self
 
     @model_validator(mode="after")
     def _roles_are_distinct(self) -> Self:
@@ -221,7 +263,8 @@ class Plan(Data):
     def used(self) -> list[str]:
         names = [self.outcome, self.id, self.date, self.practice, *self.predictors, *self.scores]
         names += [*self.subgroups, *self.decoys, *(condition.column for condition in self.conditions)]
-        return list(dict.fromkeys(filter(None, [*names, *self.rival_scores])))
+        names += [*self.rival_scores, *(self.repeats.columns if self.repeats else [])]
+        return list(dict.fromkeys(filter(None, names)))
 
     @property
     def only_compared(self) -> set[str]:
@@ -294,6 +337,13 @@ class Plan(Data):
 
     def with_column(self, name: str, **changes: Any) -> Self:
         return self.but(columns={**self.columns, name: self.column(name).but(**changes)})
+
+    def repeating(self, repeats: Repeats | None) -> Self:
+        """In the words of alerts, unless it has words of its own."""
+        words = ALERTS if repeats and self.wording.act == Wording().act else self.wording
+        return self.but(
+            repeats=repeats, wording=words.but(event=self.wording.event, events=self.wording.events)
+        )
 
     def without(self, absent: set[str]) -> Self:
         """The plan for a file that lacks some optional columns."""

@@ -13,6 +13,7 @@ from riskcore.extract.cells import Extract
 from riskcore.extract.clean import clean
 from riskcore.extract.cohort import Ledger, is_level, levels
 from riskcore.extract.read import Readable, read_extract
+from riskcore.extract.traces import Trace
 from riskcore.spec.chest_pain import CHEST_PAIN
 from riskcore.spec.model import Model
 from riskcore.spec.plan import Plan
@@ -36,6 +37,7 @@ class Analysis:
 
     held_out: the rows that are judged, which is every row unless some are kept for fitting alone.
     models: by the name of its score column, or under None for the model fitted on the predictors.
+    traces: the course of each score and fixed rule through each stay, if scores repeat.
     frozen: model A was learned from another file.
     whole: the analysis of all sites, if this is the view of one `site`.
     """
@@ -46,6 +48,7 @@ class Analysis:
     ledger: Ledger
     held_out: Array
     models: dict[str | None, Model]
+    traces: dict[str, Trace] = field(default_factory=dict)
     frozen: bool = False
     site: str | None = None
     whole: "Analysis | None" = None
@@ -128,13 +131,15 @@ def analyse(
         extract = read_extract(extract)
     try:
         progress(0.45, "Checking every row")
-        cohort, plan, ledger = clean(extract, plan, model, as_signed=as_signed)
+        cohort, plan, ledger, traces = clean(extract, plan, model, as_signed=as_signed)
         if not as_signed:
             screen_outcome(cohort, plan)
         plan = plan.but(split=settled(plan.split, len(cohort)))
         models = {} if model is None else {plan.primary_score: model}
         if models and frozen:
-            return Analysis(extract, plan, cohort, ledger, held_out(cohort, plan), models, frozen=True)
+            return Analysis(
+                extract, plan, cohort, ledger, held_out(cohort, plan), models, traces, frozen=True
+            )
         if not (models or known):
             screen_predictors(cohort, plan)
         held = held_out(cohort, plan) if _learns(plan) or plan.split.held_out else np.ones(len(cohort), bool)
@@ -143,7 +148,7 @@ def analyse(
         training = training if len(training) else cohort  # where only a rival has something to learn
         wanted, models = [None, *plan.rivals] if plan.predictors else plan.rivals, {**(known or {}), **models}
         models = {score: models.get(score) or _learn(score, training, plan) for score in wanted}
-        return Analysis(extract, plan, cohort, ledger, held, models)
+        return Analysis(extract, plan, cohort, ledger, held, models, traces)
     except MemoryError:
         raise InputError(
             "The analysis does not fit in this machine's memory. Use fewer rows or predictors."

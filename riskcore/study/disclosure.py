@@ -10,8 +10,10 @@ from itertools import product
 
 import numpy as np
 
+from riskcore.core.alerts import Alerting
 from riskcore.core.counts import ADMITTED, ALL, CAUGHT, EVENT, MISSED, OTHER, SAFE, UNNECESSARY, Counts
 from riskcore.core.estimate import Array, Estimate, unknown
+from riskcore.extract.cohort import Step
 from riskcore.spec.record import LARGEST_HIDDEN_COUNT
 from riskcore.study.evidence import Answers
 from riskcore.study.findings.calibration import CalibrationFinding, Check
@@ -66,6 +68,7 @@ def circulated_source(source: Source) -> Source:
         patients_on_both_sides=disclose(source.patients_on_both_sides),
         per_week=None,
         flow=flow,
+        set_aside=[Step(step.reason, *[disclose(step.rows)] * 2) for step in source.set_aside],
         notes=[note._replace(count_=None) for note in source.notes if note.is_warning],
     )
 
@@ -152,7 +155,18 @@ def _sweep(sweep: Sweep, kept: Array, at: int, with_intervals: bool) -> Sweep:
             for label, (points, rising, all_reach, none_reach, grades) in sweep.cut_offs.items()
         },
         applied=applied,
+        alerts={
+            _label(label): _alerts(each, kept, rounded(sweep.counts[label].lines(kept)))
+            for label, each in sweep.alerts.items()
+        },
     )
+
+
+def _alerts(found: Alerting, kept: Array, counts: Counts) -> Alerting:
+    """Without the bands of warning, whose counts would add up to the events caught."""
+    alerts = np.where(np.isnan(counts.count(ADMITTED)), np.nan, disclose(found.alerts[kept]))
+    median = np.where(np.isnan(counts.count(CAUGHT)), np.nan, found.warning.estimate[kept])
+    return Alerting(alerts, Estimate(median, median * np.nan, median * np.nan), np.empty((len(kept), 0)))
 
 
 def _label(label: Label) -> Label:

@@ -11,6 +11,7 @@ from riskcore.core.decision import curve_table
 from riskcore.core.estimate import long_table
 from riskcore.spec.meeting import Meeting, Option
 from riskcore.study import description, effects, performance, policy
+from riskcore.study.alerts import alerts_of, alerts_table
 from riskcore.study.analysis import Analysis
 from riskcore.study.breakdown import Breakdown, Measures
 from riskcore.study.calibration import CalibrationPlot, bins_table, calibration_plot, smooth_curve
@@ -157,6 +158,8 @@ def _other_tables(analysis: Analysis, strategy: Strategy, ratio: float) -> dict[
     }
     if analysis.model.training is None and not analysis.model.is_rule:
         found["recalibration"] = performance.comparison_table(compare_remedies(analysis, ratio))
+    if timed := alerts_of(analysis, strategy.label, slider_ratios(ratio)):
+        found["alerts"] = alerts_table(timed, counts_of(strategy, slider_ratios(ratio), None))
     return found
 
 

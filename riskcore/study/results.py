@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from riskcore.core.calibration import ratio_applied
-from riskcore.core.counts import ADMITTED, EVENT, OTHER, threshold_at
+from riskcore.core.counts import ADMITTED, ALL, EVENT, OTHER, Counts, threshold_at
 from riskcore.core.decision import count_columns
 from riskcore.core.estimate import Estimate, estimate_in
 from riskcore.spec.history import Period
 from riskcore.spec.meeting import DEFAULT_RATIO, DEFAULT_SHIFT, checked_ratio
+from riskcore.study.alerts import alerts_of, stays_per_case
 from riskcore.study.analysis import Analysis
 from riskcore.study.evidence import gather_evidence
 from riskcore.study.findings.calibration import calibration_finding
@@ -21,6 +22,7 @@ from riskcore.study.performance import calibration_line, comparison_table, headl
 from riskcore.study.predict import value_at_risk
 from riskcore.study.review import Review
 from riskcore.study.review_evidence import review_evidence
+from riskcore.study.roles import Label
 from riskcore.study.sites import sites
 from riskcore.study.source import source_of
 from riskcore.study.strategies import Strategy, b_if_any, model_a, model_b, strategies
@@ -55,6 +57,18 @@ def _figures(strategy: Strategy, ratio: float) -> dict[str, Any]:
     return {**measures, "brier": measures["brier"].estimate, "decision": decision}
 
 
+def _alerts(analysis: Analysis, label: Label, counts: Counts) -> dict[str, Any]:
+    if (found := alerts_of(analysis, label, tuple(counts.ratios.tolist()))) is None:
+        return {}
+    stays_a_day = (source_of(analysis).per_week or np.nan) / 7
+    return {
+        "alerts": int(found.alerts[0]),
+        "alerts_a_day": found.alerts[0] / counts.count(ALL)[0] * stays_a_day,
+        "median_warning_hours": found.warning.at(0),
+        "stays_per_case": stays_per_case(counts).at(0),
+    }
+
+
 def _strategies(analysis: Analysis, ratio: float, b: Strategy | None) -> list[dict[str, Any]]:
     counted = {each.label: counts_of(each, ratio, model_a(analysis)) for each in strategies(analysis, b)}
     return [
@@ -64,6 +78,7 @@ def _strategies(analysis: Analysis, ratio: float, b: Strategy | None) -> list[di
             for name, count in count_columns(counts, "n", "admitted", "caught", "missed").items()
         }
         | {"net_benefit": counts.net_benefit().at(0), "against_a": counts.net_benefit(over=OTHER).at(0)}
+        | _alerts(analysis, label, counts)
         for label, counts in counted.items()
     ]
 
@@ -86,6 +101,7 @@ def summary(
     decision["ratio_applied"] = ratio_applied(calibration_line(a), np.array([ratio])).at(0)
     if analysis.plan.primary_score in points_scores(analysis):
         decision["threshold_in_points"] = value_at_risk(analysis.model, threshold_at(ratio))
+    decision |= _alerts(analysis, a.label, counts_of(a, ratio))
     if shift is not None:
         figures["model_b"] = _figures(model_b(analysis, shift) if shift else a, ratio)
     choices: dict[str, Any] = {"strategies": _strategies(analysis, ratio, b_if_any(analysis, shift))}

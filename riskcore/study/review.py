@@ -134,9 +134,9 @@ def review_plan(record: Record, extracted_on: datetime.date | None = None) -> Pl
 
 
 def _without_outcomes(record: Record, extract: Extract, plan: Plan) -> Analysis:
-    cohort, plan, ledger = clean_without_outcomes(extract, plan, record.model)
+    cohort, plan, ledger, traces = clean_without_outcomes(extract, plan, record.model)
     models = {plan.primary_score: record.model}
-    return Analysis(extract, plan, cohort, ledger, np.ones(len(cohort), bool), models, frozen=True)
+    return Analysis(extract, plan, cohort, ledger, np.ones(len(cohort), bool), models, traces, frozen=True)
 
 
 def _awaits_outcomes(rows: Analysis, has_outcome: np.ndarray) -> bool:

@@ -58,6 +58,9 @@ def screen_predictors(cohort: pd.DataFrame, plan: Plan) -> None:
 def screen_reversal(model: Model, training: pd.DataFrame, plan: Plan) -> None:
     """Mapping points to risk would turn a reversed score round without anyone noticing."""
     if model.terms[0].coefficient > 0:
+        if plan.repeats and plan.answers.get(f"{model.name}:direction") == "reversed":
+            text = "It was said to be reversed, but its lowest values go with fewer events too. Check it."
+            raise InputError(Problem(text, model.name))
         return
     area = _auc_alone(training[model.name], training[plan.outcome])
     text = f"Higher values go with fewer events (AUC {area:.2f} on the training rows). Is the score reversed?"

@@ -6,13 +6,14 @@ from enum import Enum, auto
 import pandas as pd
 
 from riskcore.extract.cells import Note
-from riskcore.extract.cohort import patients
+from riskcore.extract.cohort import Step, patients
 from riskcore.spec.plan import Plan
 from riskcore.study.analysis import Analysis
 from riskcore.study.memo import remembered
 from riskcore.study.split import fits_on, shares_a_patient
 
 SHORTEST_SPAN_DAYS = 7
+STAYS = "Stays, each with its highest score"
 NEITHER_SIDE = "Neither: other rows of the patients held out"
 
 
@@ -36,7 +37,10 @@ class Judged(Enum):
 
 @dataclass(frozen=True)
 class Source:
-    """`n` and `events` are of the judged rows. `flow` has step, left_out, rows, events and is_total."""
+    """`n` and `events` are of the judged rows. `flow` has step, left_out, rows, events and is_total.
+
+    set_aside: the events that no repeated score could be judged on.
+    """
 
     name: str
     sha256: str
@@ -53,6 +57,7 @@ class Source:
     per_week: float | None
     flow: pd.DataFrame
     notes: list[Note]
+    set_aside: list[Step]
 
     @property
     def is_split(self) -> bool:
@@ -64,6 +69,9 @@ def _flow(analysis: Analysis) -> pd.DataFrame:
     outcome = analysis.cohort[analysis.plan.outcome].to_numpy()
     steps = [("Rows read", False, ledger.rows_read, ledger.events_read)]
     steps += [(step.reason, True, step.rows, step.events) for step in ledger.steps]
+    if analysis.plan.repeats:
+        stays = ledger.rows_read - sum(step.rows for step in ledger.steps[: ledger.merged])
+        steps.insert(1 + ledger.merged, (STAYS, False, stays, ledger.events_read))
     steps.append(("Analysed", False, len(outcome), outcome.sum()))
     if not held.all():
         used = fits_on(analysis.cohort, analysis.plan, held)
@@ -72,7 +80,9 @@ def _flow(analysis: Analysis) -> pd.DataFrame:
             (name, False, rows.sum(), outcome[rows].sum()) for name, rows in sides.items() if rows.any()
         ]
     flow = pd.DataFrame(steps, columns=["step", "left_out", "rows", "events"])
-    return flow.assign(is_total=flow["step"].isin(["Rows read"] if held.all() else ["Rows read", "Analysed"]))
+    return flow.assign(
+        is_total=flow["step"].isin(["Rows read", STAYS, *([] if held.all() else ["Analysed"])])
+    )
 
 
 def _rows_per_week(rows: float, cohort: pd.DataFrame, plan: Plan) -> float | None:
@@ -136,4 +146,5 @@ def source_of(analysis: Analysis) -> Source:
         per_week=_rows_per_week(len(analysis.cohort) * with_those_unscored, whole.cohort, plan),
         flow=_flow(whole),
         notes=analysis.ledger.notes,
+        set_aside=list(analysis.ledger.set_aside),
     )

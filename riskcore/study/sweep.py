@@ -4,16 +4,21 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from riskcore.core.alerts import Alerting
 from riskcore.core.calibration import ratio_applied
 from riskcore.core.counts import Counts, count_at, threshold_at
 from riskcore.core.estimate import Array, Estimate
 from riskcore.core.sample import Sample
 from riskcore.extract.cohort import as_numbers
+from riskcore.spec.meeting import checked_ratio
+from riskcore.spec.problems import InputError
+from riskcore.study.alerts import alerts_of
 from riskcore.study.analysis import Analysis
 from riskcore.study.memo import remembered
 from riskcore.study.performance import calibration_line
-from riskcore.study.predict import value_at_risk
+from riskcore.study.predict import predict, value_at_risk
 from riskcore.study.roles import Label, Role
 from riskcore.study.strategies import Strategy, model_a, strategies, strategy_of
 
@@ -63,6 +68,7 @@ class Sweep:
     """`counts` has one line for each ratio. Every strategy but model A has A as its other strategy.
 
     drawn: what the curve shows. If a strategy `has_gaps`, that is the rows where all are known.
+    alerts: empty unless scores repeat within a stay.
     """
 
     ratios: Array
@@ -72,6 +78,7 @@ class Sweep:
     mean_risk: dict[Label, float]
     cut_offs: dict[Label, CutOffs]
     applied: Applied | None
+    alerts: dict[Label, Alerting]
 
     def label(self, role: Role) -> Label | None:
         return next((label for label in self.counts if label.role == role), None)
@@ -110,6 +117,19 @@ def _cut_offs(analysis: Analysis, score: str, ratios: Array) -> CutOffs:
         points = values[0] + step * (np.ceil if rising else np.floor)((points - values[0]) / step)
     all_reach, none_reach = (below, above) if rising else (above, below)
     return CutOffs(points, rising, all_reach, none_reach, analysis.plan.column(score).levels)
+
+
+def ratio_at_cut_off(analysis: Analysis, value: float) -> float:
+    """The roundest ratio at which model A, a points score, acts from this value on."""
+    if (score := analysis.plan.primary_score) is None or score not in points_scores(analysis):
+        raise InputError("Only a points score, or a score that repeats, has a cut-off in its own units.")
+    risk = float(predict(analysis.model, pd.DataFrame({score: [value]}))[0])
+    exact = checked_ratio((1 - risk) / risk if risk else 0)
+    steps = 10.0 ** (np.floor(np.log10(exact)) - np.arange(1, 10))
+    # Rounded up, so that the value itself is at or above the threshold.
+    ratios = np.array([float(f"{ratio:.10g}") for ratio in (exact // steps + 1) * steps])
+    fits = np.isclose(_cut_offs(analysis, score, ratios).points, value, rtol=1e-5, atol=1e-9)
+    return float(ratios[fits][0] if fits.any() else ratios[-1])
 
 
 @remembered
@@ -152,4 +172,5 @@ def sweep(analysis: Analysis, ratios: tuple[float, ...], b: Strategy | None = No
             for score in points_scores(analysis)
         },
         applied=_applied(a, ratios) if from_elsewhere else None,
+        alerts={label: found for label in counts if (found := alerts_of(analysis, label, ratios))},
     )

@@ -70,16 +70,26 @@ def _today(analysis: Analysis) -> Counts | None:
     )
 
 
+def why_no_zones(analysis: Analysis) -> str:
+    if analysis.model.is_rule:
+        return "A fixed rule has no thresholds, so it cannot have a zone to observe."
+    return "A score that repeats either alerts or does not, so it has no zone to observe." * bool(
+        analysis.traces
+    )
+
+
+def _check(analysis: Analysis) -> None:
+    if reason := why_no_zones(analysis):
+        raise InputError(f"{reason} Remove the second ratio.")
+
+
 def zones(
     analysis: Analysis, meeting: Meeting, ratios: tuple[float, ...], per_week: float | None
 ) -> Zones | None:
     """None unless the meeting has a second ratio. Both of its ratios must be among `ratios`."""
     if meeting.admit_ratio is None:
         return None
-    if analysis.model.is_rule:
-        raise InputError(
-            "A fixed rule has no thresholds, so it cannot have a zone to observe. Remove one of them."
-        )
+    _check(analysis)
     a, stays = model_a(analysis), {"observe": meeting.observed_stay_days, "admit": meeting.stay_days}
     return Zones(
         by_ratio=_beside(a, ratios, meeting.admit_ratio),

@@ -23,20 +23,23 @@ def _alternatives(answers: Answers, ratio: float) -> list[Block]:
 
 def brief(answers: Answers, record: Record, marking: Marking) -> Document:
     about = answers.source
+    limits = [
+        *shared.sentences(*shared.said(answers, "beds", "safety", "both"), *shared.beds_at_sites(answers)),
+        *shared.sentences(shared.bed_assumptions(answers, record)),
+    ]
     blocks = [
         Heading(shared.decision_title(record)),
         shared.trade_off(answers, record),
         Paragraph(Strong(shared.each_week(answers)), style="lead"),
         shared.figures(answers),
+        *shared.warning(answers),
         shared.zones(answers),
         *shared.minutes(record),
         Heading("Is it better than the alternatives?"),
         *_alternatives(answers, record.meeting.ratio),
         Heading("Whom do we miss?"),
         *shared.sentences(*shared.who_is_missed(answers)),
-        Heading("Beds and safety"),
-        *shared.sentences(*shared.said(answers, "beds", "safety", "both"), *shared.beds_at_sites(answers)),
-        Paragraph(shared.bed_assumptions(answers, record)),
+        *([Heading("Beds and safety"), *limits] if limits else []),
         Heading("Are the risks right, and what if they were not?"),
         *shared.sentences(*shared.risks(answers)),
         *shared.sentences(shared.model_b(answers)),

@@ -7,7 +7,7 @@ import numpy as np
 from riskcore.core.counts import ADMITTED, CAUGHT, EVENT, MISSED
 from riskcore.core.estimate import Array, stacked
 from riskcore.extract.dates import in_words
-from riskcore.present import calibration, formats, source
+from riskcore.present import alerts, calibration, formats, source
 from riskcore.present import figure as draw
 from riskcore.present.decision_curve import curve_chart, on_which_rows
 from riskcore.present.document import Block, Bullets, Document, Heading, Marking, Paragraph
@@ -84,6 +84,13 @@ def deck(answers: Answers, record: Record, marking: Marking) -> Document:
     about, sweep, minutes = answers.source, answers.decision.sweep, record.minutes
     curve = [curve_chart(sweep, about.plan, chosen=record.meeting.ratio)] if sweep.drawn else []
     review_date = in_words(minutes.review_date) if minutes.review_date else "not set"
+    closing = [
+        *shared.said(answers, "counted", "beds", "safety", "both"),
+        *shared.beds_at_sites(answers),
+        shared.bed_assumptions(answers, record),
+        f"Next review: {review_date}.",
+        *_short("Decided by", minutes.names),
+    ]
     blocks: list[Block] = [
         Paragraph(shared.decision_title(record), style="lead"),
         shared.limits(about),
@@ -113,16 +120,9 @@ def deck(answers: Answers, record: Record, marking: Marking) -> Document:
             )
         ),
         *_what_b_would_do(answers),
-        Heading("Beds, safety and the next review"),
+        Heading(f"{'Warning' if about.plan.repeats else 'Beds'}, safety and the next review"),
         shared.zones(answers, "week"),
-        Bullets(
-            [
-                *shared.said(answers, "beds", "safety", "both"),
-                *shared.beds_at_sites(answers),
-                shared.bed_assumptions(answers, record),
-                f"Next review: {review_date}.",
-                *_short("Decided by", minutes.names),
-            ]
-        ),
+        Bullets(list(filter(None, closing))),
+        *filter(None, [alerts.chart(answers.decision)]),
     ]
     return shared.paper("the decision", about, record, marking, blocks)

@@ -4,7 +4,7 @@ import math
 
 from riskcore.core.counts import threshold_at
 from riskcore.extract.dates import in_words
-from riskcore.present import calibration, formats, headline, policy, review, source, subgroups
+from riskcore.present import alerts, calibration, formats, headline, policy, review, source, subgroups
 from riskcore.present import zones as in_zones
 from riskcore.present.document import Block, Document, FigureRow, Figures, Marking, Paragraph, Strong, Table
 from riskcore.present.panel import at_ratio
@@ -66,7 +66,12 @@ def the_rule(decision: Decision, plan: Plan) -> str:
     def from_risk(position: int) -> str:
         text = f"at a risk of {formats.threshold(threshold_at(sweep.ratios[position]))} or above"
         cut_offs = sweep.cut_offs.get(sweep.a_label)
-        return f"{text} ({headline.cut_offs_in_words(cut_offs)[position]})" if cut_offs else text
+        if cut_offs is None:
+            return text
+        points = headline.cut_offs_in_words(cut_offs)[position]
+        if plan.repeats and points.startswith("score "):
+            return f"at a {points.replace('score', 'score of', 1)} ({text.removeprefix('at ')}, in the stay)"
+        return f"{text} ({points})"
 
     text = f"{act} {from_risk(decision.position)}"
     if sweep.a_label.is_fixed:
@@ -93,9 +98,7 @@ def trade_off(answers: Answers, record: Record) -> Paragraph:
 def figures(answers: Answers, scale: str = "rows", *, with_rivals: bool = True) -> Figures:
     decision, plan = answers.decision, answers.source.plan
     said = at_ratio(decision, answers.source, scale)
-    titles = headline.figure_titles(
-        plan.wording, Scale.named(scale, decision.per_week).words, in_zones=bool(decision.zones)
-    )
+    titles = headline.figure_titles(decision, plan.wording, Scale.named(scale, decision.per_week).words)
     rows = [
         FigureRow(
             key,
@@ -124,7 +127,13 @@ def each_week(answers: Answers) -> str:
     if formats.HIDDEN in (caught, missed):
         events = "events caught and missed are not shown, because one of those counts is small"
     number = f"the number {acted} is not shown" if admitted == formats.HIDDEN else f"{admitted} are {acted}"
-    return f"{opening} {words.rows}, {number}; {events}."
+    alerting = alerts.workload(said, per_week) if answers.decision.sweep.alerts else ""
+    return f"{opening} {words.rows}, {number}; {events}. {alerting}".strip()
+
+
+def warning(answers: Answers) -> list[Block]:
+    """For a score that repeats: how it was counted, and the chart of warning."""
+    return [*sentences(*said(answers, "counted")), *filter(None, [alerts.chart(answers.decision)])]
 
 
 def said(answers: Answers, *names: str) -> list[str]:
@@ -164,6 +173,8 @@ def beds_at_sites(answers: Answers) -> list[str]:
 
 def bed_assumptions(answers: Answers, record: Record) -> str:
     if (beds := answers.decision.beds) is None:
+        if answers.source.plan.repeats:
+            return ""
         return "Beds were not estimated: that needs the number a week and a length of stay."
     words, origin = (
         answers.source.plan.wording,

@@ -109,6 +109,7 @@ def _policy(answers: Answers, evidence: Evidence | None, record: Record) -> list
     blocks: list[Block] = [
         shared.trade_off(answers, record),
         shared.figures(answers),
+        *shared.warning(answers),
         Bullets(
             shared.said(
                 answers, "verdict", "applied", "practice", "rivals", "views", "beds", "safety", "both"

@@ -149,7 +149,8 @@ class Panel {
     for (const element of this.root.querySelectorAll(".second")) element.hidden = !data.second;
     if (!isBehind) this.awaited = this.moved = null;
     if (!isBehind || !this.root.querySelector("[name=rc-scale]:checked")) this.choose("scale", data.scale);
-    if (Boolean(data.second) !== Boolean(before?.second)) this.picture = data.second ? "zones" : "icons";
+    if (data.parts.pictures !== before?.parts.pictures) this.picture = this.root.querySelector("[name=rc-picture]").value;
+    this.bars = [...this.root.querySelectorAll("[data-bar]")];
     this.slots = [...this.root.querySelectorAll("[data-slot]")];
     this.canvases = [...this.root.querySelectorAll("canvas")];
     this.sizes.disconnect();
@@ -199,6 +200,7 @@ class Panel {
       const text = whileSecondMoves[name]?.[second.position] ?? data.slots[name][first.position];
       if (slot.textContent !== text) slot.textContent = text;
     }
+    for (const bar of this.bars) bar.style.setProperty("--length", data.bars[bar.dataset.bar][first.position]);
     if (this.picture === "icons") this.canvases.forEach((canvas) => drawIcons(canvas, data.icons[canvas.dataset.icons][first.position]));
     for (const { slider, position } of [first, second]) slider.setAttribute("aria-valuetext", data.ratioTexts[position] ?? "");
     this.root.querySelector(".marker").style.left = `${100 * data.places[first.position]}%`;
