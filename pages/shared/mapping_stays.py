@@ -10,7 +10,7 @@ from pages.shared import actions, intake, session, widgets
 from riskcore import InputError, Repeats
 from riskcore.extract import repeats
 from riskcore.extract.cells import Extract, Sheet
-from riskcore.extract.suggest import suggest_for_stays
+from riskcore.extract.suggest import likely_event_time, suggest_for_stays
 
 Fields = dict[str, Any]
 COLUMNS = {"stay": "Stay", "time": "Time of the score", "event_time": "Time of the event"}
@@ -64,8 +64,9 @@ def stay_settings(extract: Extract, sheet: Sheet, start: Fields, key: str) -> Fi
     chosen, places = dict[str, Any](), iter(st.columns(len(COLUMNS) + len(HOURS)))
     for field, label in COLUMNS.items():
         names = list(dict.fromkeys(everywhere if field == "event_time" else sheet.columns))
-        at = names.index(start[field]) if start[field] in names else None
-        chosen[field] = next(places).selectbox(label, names, at, key=f"{key}/{field}", placeholder="Choose")
+        held = start[field] or (likely_event_time(extract, start["time"]) if field == "event_time" else None)
+        at, own = names.index(held) if held in names else None, f"{key}/{field}/{len(names)}"
+        chosen[field] = next(places).selectbox(label, names, at, key=own, placeholder="Choose")
     for field, label in HOURS.items():
         hours = float(start.get(field, Repeats.model_fields[field].default))
         chosen[field] = next(places).number_input(label, 0.0, 8760.0, hours, 1.0, "%g", f"{key}/{field}")

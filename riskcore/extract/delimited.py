@@ -23,6 +23,7 @@ from riskcore.spec import limits
 from riskcore.spec.problems import InputError, Problem
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+HEAD_BYTES = 2**17
 TEXT = pa.dictionary(pa.int32(), pa.string())
 _OPEN_QUOTE = "A quotation mark is never closed, and swallows the rows below it. Close or remove it."
 Uneven = dict[int, list[str]]
@@ -108,7 +109,7 @@ def _parse(
             pyarrow.csv.ReadOptions(column_names=names, encoding=encoding, use_threads=even),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter,
-                newlines_in_values=True,
+                newlines_in_values=b'"' in content,  # allowing for them takes half as long again
                 ignore_empty_lines=False,
                 invalid_row_handler=None if even else set_aside,
             ),
@@ -154,7 +155,8 @@ def _check_quotes(grid: list[Cells], rows: Array, delimiter: str, numbers_at: li
 
 
 def read_delimited(content: bytes) -> Sheet:
-    encoding = chardet.detect(content, max_bytes=len(content), include_encodings=ENCODINGS)["encoding"]
+    telling = HEAD_BYTES if content.isascii() else len(content)
+    encoding = chardet.detect(content, max_bytes=telling, include_encodings=ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError("This is not a table. Save the extract as a workbook, CSV or Parquet file.")
     try:
@@ -169,7 +171,7 @@ def read_delimited(content: bytes) -> Sheet:
 
 
 def _read(content: bytes, encoding: str) -> Sheet:
-    start = content[: 2**17].decode(encoding, errors="ignore")
+    start = content[:HEAD_BYTES].decode(encoding, errors="ignore")
     declared = re.match(r'"?sep=(.)"?\s', start)
     delimiter = declared[1] if declared else _delimiter(start)
     head = _head(start, delimiter)

@@ -83,27 +83,23 @@ def suggest(sheet: Sheet) -> dict[str, Any]:
     }
 
 
+def likely_event_time(extract: Extract, score_time: str | None) -> str | None:
+    columns = [each for sheet in extract.sheets.values() for each in sheet.columns.items()]
+    named = [(name, cells) for name, cells in columns if re.search(_EVENT_TIME, name, re.IGNORECASE)]
+    return next((name for name, cells in named if name != score_time and is_date(cells)), None)
+
+
 def suggest_for_stays(
     extract: Extract, sheet: Sheet, so_far: dict[str, Any], stay: str, time: str
 ) -> dict[str, Any]:
     """The fields that change once the rows are known to be repeated scores."""
-    times = [
-        name
-        for each in (sheet, *extract.sheets.values())
-        for name, cells in each.columns.items()
-        if name != time and is_date(cells) and re.search(_EVENT_TIME, name, re.IGNORECASE)
-    ]
-    numbers = [
-        name
-        for name, cells in sheet.columns.items()
-        if re.search(_SCORE, name, re.IGNORECASE) and infer_kind(cells) == "number"
-    ]
-    outcome = so_far["outcome"]
+    outcome, event_time = so_far["outcome"], likely_event_time(extract, time)
+    named = [name for name in sheet.columns if re.search(_SCORE, name, re.IGNORECASE) and name != time]
+    is_an_outcome = outcome != event_time and re.search(_OUTCOME, outcome or "", re.IGNORECASE)
     return {
-        "repeats": {"stay": stay, "time": time, "event_time": next(iter(times), None)},
-        "outcome": outcome
-        if re.search(_OUTCOME, outcome or "", re.IGNORECASE) and outcome not in times
-        else None,
+        "repeats": {"stay": stay, "time": time, "event_time": event_time},
+        "outcome": outcome if is_an_outcome else None,
         "id": None if so_far["id"] == stay else so_far["id"],
-        "scores": so_far["scores"] or [name for name in numbers if name not in (time, *times)][:1],
+        "scores": so_far["scores"]
+        or [name for name in named if infer_kind(sheet.columns[name]) == "number"][:1],
     }

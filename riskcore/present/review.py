@@ -18,6 +18,7 @@ from riskcore.study.findings.triggers import DIRECTION_THAT_MATTERS, EITHER, FAL
 from riskcore.study.inputs import Drift, drift_table
 from riskcore.study.record import promised_measures
 from riskcore.study.review_evidence import ReviewEvidence, ZoneTotals
+from riskcore.study.saved import as_estimate
 
 INPUTS_NOTE = (
     "Medians with quartiles, or shares. Shift is the share of patients who would "
@@ -127,10 +128,22 @@ def workload_table(found: ReviewEvidence) -> formats.Table:
         return []
     words = words_of(found.record)
     titles = [formats.capital(words.rows), f"The rule would {words.act}", "Beds that they would need"]
-    return [
-        {"In an average week": title, "At signing": formats.short(then), "Now": formats.short(now)}
+    lines = {
+        title: [formats.short(then), formats.short(now)]
         for title, then, now in zip(titles, *found.workload, strict=True)
         if np.isfinite(now)
+    }
+    if found.alerting:
+        sides = list(zip(found.alerting, found.workload, strict=True))
+        if lines:
+            lines["Alerts a day"] = [
+                formats.short(load.for_each_stay * week.rows / 7) for load, week in sides
+            ]
+        lines["Alerts for each 100 stays"] = [formats.short(100 * load.for_each_stay) for load, _ in sides]
+        hours = (as_estimate(load.warning_hours) for load, _ in sides)
+        lines["Median hours of warning"] = [formats.interval(each, formats.short) for each in hours]
+    return [
+        {"In an average week": title, "At signing": then, "Now": now} for title, (then, now) in lines.items()
     ]
 
 

@@ -42,10 +42,18 @@ class Adherence(Data):
     sites: dict[str, Followed] = {}
 
 
+class AlertLoad(Data):
+    """The alerts for each stay, and the median hours of warning unless it would be a few patients' own."""
+
+    for_each_stay: float
+    warning_hours: Interval | None
+
+
 class Baseline(Data):
     """The signed extract. `incomplete` is the share of its rows that lacked an outcome or a needed value.
 
     zones: `n` and `events` for home, observe and admit, if the meeting has a second ratio.
+    alerting: what a score that repeats does at the signed ratio.
     """
 
     fingerprints: tuple[Fingerprint, ...]
@@ -53,6 +61,7 @@ class Baseline(Data):
     per_week: float | None
     adherence: Adherence | None
     zones: dict[str, dict[str, int]] = {}
+    alerting: AlertLoad | None = None
 
 
 class Alarm(Data):

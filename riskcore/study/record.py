@@ -7,11 +7,12 @@ from riskcore.core.counts import ADMITTED, EVENT, Counts
 from riskcore.core.decision import count_columns
 from riskcore.core.estimate import estimate_in
 from riskcore.extract.read import Readable, read_extract
-from riskcore.spec.history import Baseline
+from riskcore.spec.history import AlertLoad, Baseline
 from riskcore.spec.meeting import Meeting
 from riskcore.spec.problems import InputError
 from riskcore.spec.record import (
     GROUP_MEASURES,
+    LARGEST_HIDDEN_COUNT,
     PROMISED_COUNTS,
     WATCHED,
     GroupPromise,
@@ -19,6 +20,7 @@ from riskcore.spec.record import (
     Promise,
     Record,
 )
+from riskcore.study.alerts import alerts_of
 from riskcore.study.analysis import Analysis, Progress, analyse, quiet
 from riskcore.study.breakdown import Measures
 from riskcore.study.followed import adherence
@@ -83,6 +85,16 @@ def share_incomplete(analysis: Analysis) -> float:
     return analysis.ledger.incomplete / (analysis.ledger.incomplete + len(analysis.cohort))
 
 
+def alert_load(analysis: Analysis, ratio: float) -> AlertLoad | None:
+    if (found := alerts_of(analysis, model_a(analysis).label, (ratio,))) is None:
+        return None
+    is_shown = found.by_warning.sum() > LARGEST_HIDDEN_COUNT
+    return AlertLoad(
+        for_each_stay=found.alerts[0] / len(analysis.judged),
+        warning_hours=as_interval(found.warning.at(0)) if is_shown else None,
+    )
+
+
 def _baseline(analysis: Analysis, meeting: Meeting) -> Baseline:
     return Baseline(
         fingerprints=analysis.ledger.fingerprints,
@@ -90,6 +102,7 @@ def _baseline(analysis: Analysis, meeting: Meeting) -> Baseline:
         per_week=source_of(analysis).per_week,
         adherence=adherence(analysis, meeting),
         zones=zone_counts(analysis, meeting.ratio, meeting.admit_ratio) if meeting.admit_ratio else {},
+        alerting=alert_load(analysis, meeting.ratio),
     )
 
 

@@ -10,7 +10,7 @@ from scipy.stats import binom
 from riskcore.core.counts import ADMITTED, ALL, Counts
 from riskcore.core.decision import beds_occupied, count_columns
 from riskcore.core.estimate import Estimate, columns, difference, unknown
-from riskcore.spec.history import Period
+from riskcore.spec.history import AlertLoad, Period
 from riskcore.spec.meeting import Meeting
 from riskcore.spec.record import GROUP_MEASURES, Record
 from riskcore.study.analysis import Analysis
@@ -21,7 +21,7 @@ from riskcore.study.groups import Group
 from riskcore.study.inputs import Drift, drifts
 from riskcore.study.memo import remembered
 from riskcore.study.performance import compare, headline
-from riskcore.study.record import promised_measures, watched
+from riskcore.study.record import alert_load, promised_measures, watched
 from riskcore.study.remedies import compare_remedies
 from riskcore.study.review import Review
 from riskcore.study.saved import as_estimate
@@ -49,9 +49,9 @@ class ReviewEvidence:
     """`counts`, `mean_risk` and `measures` are model A's on the new rows, at the signed ratio.
 
     periods: all since signing. followed: the share of decisions that agreed with the rule, if known.
-    workload, zones: at signing and now.
+    workload, zones, alerting: at signing and now.
     Before outcomes arrive there is no `decision` and there are no `measures`.
-    A circulation copy has no workload, zones, groups, months or remedies, and only each period's verdict.
+    A circulation copy has none of those three, no groups, months or remedies, and only each period's verdict.
     """
 
     record: Record
@@ -67,6 +67,7 @@ class ReviewEvidence:
     followed: Estimate | None
     workload: tuple[Workload, Workload] | None = None
     zones: tuple[ZoneTotals, ZoneTotals] | None = None
+    alerting: tuple[AlertLoad, AlertLoad] | None = None
     groups: Breakdown = field(default_factory=no_lines)
     promised_by_group: dict[Group, Measures] = field(default_factory=dict)
     months: Breakdown = field(default_factory=no_lines)
@@ -149,7 +150,9 @@ def _before_outcomes(review: Review) -> ReviewEvidence:
     signed_volume = meeting.per_week or (record.baseline.per_week if record.baseline else None)
     signed_zones = record.baseline.zones if record.baseline else {}
     zones = zone_counts(review.rows, meeting.ratio, meeting.admit_ratio) if meeting.admit_ratio else {}
+    then, now = record.baseline and record.baseline.alerting, alert_load(review.rows, meeting.ratio)
     return ReviewEvidence(
+        alerting=(then, now) if then and now else None,
         record=record,
         finding=review.finding,
         source=replace(source, events=np.nan, flow=source.flow.assign(events=np.nan)),

@@ -108,5 +108,24 @@ def review(done, path, plan):
     return judge(y, risk), curves(y, a=risk), monthly, x.describe()
 
 
+def alerts(path):
+    """Repeated scores by the stay: the decision curve, and at each threshold the alerts and the warning."""
+    rows = pd.read_csv(path, parse_dates=["scored_at", "sepsis_at"])
+    rows = rows[~(rows.scored_at >= rows.sepsis_at)].sort_values(["stay", "scored_at"])
+    by_stay = rows.groupby("stay")
+    stays = by_stay[["score", "sepsis"]].max()
+    model = sm.Logit(stays.sepsis, sm.add_constant(stays.score)).fit(disp=0)
+    risk = model.predict()
+    block = (rows.scored_at - by_stay.scored_at.transform("min")) // pd.Timedelta(hours=12)
+    peaks = rows.score.groupby([rows.stay, block]).max()
+    ill = rows[rows.sepsis == 1]
+    ill = ill.assign(hours=(ill.sepsis_at - ill.scored_at) / pd.Timedelta(hours=1))
+    cuts = (logit(np.array(THRESHOLDS)) - model.params.iloc[0]) / model.params.iloc[1]
+    figures = [
+        ((peaks >= cut).sum(), ill[ill.score >= cut].groupby("stay").hours.max().median()) for cut in cuts
+    ]
+    return judge(stays.sepsis, risk), curves(stays.sepsis, a=risk, b=expit(logit(risk) + 0.95)), figures
+
+
 if __name__ == "__main__":
     print(decision(sys.argv[1], json.loads(Path(sys.argv[2]).read_text("utf-8")))["a"])
