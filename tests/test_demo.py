@@ -3,7 +3,7 @@ from pytest import approx
 from scipy.special import expit
 
 from riskcore import analyse, summary, tables
-from riskcore.core.calibration import fit_line, level_and_slope
+from riskcore.core.calibration import fit_level, fit_line, level_and_slope
 from riskcore.demo import as_csv, demo_extract, demo_table, true_log_odds
 from riskcore.extract.cohort import patient_ids
 from riskcore.study.arrays import checked_sample
@@ -34,7 +34,7 @@ def test_age_troponin_and_the_ecg_are_strongest_and_the_month_adds_nothing(demo)
 def test_outcomes_follow_the_true_model():
     rows = demo_table(60_000).to_pandas().dropna().query("systolic_bp > 0 and heart_rate < 999")
     sample = checked_sample(rows["major_event_30d"], expit(true_log_odds(rows)))
-    found = level_and_slope(sample, fit_line(sample))
+    found = level_and_slope(sample, fit_level(sample), fit_line(sample))
     for name in ("oe_ratio", "calibration_slope"):
         assert found[name].estimate == approx(1, abs=3 * found[name].error)
 

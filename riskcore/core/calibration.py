@@ -66,8 +66,16 @@ def observed_over_expected(counts: Counts, mean_risk: Array) -> Estimate:
     return counts.rate(EVENT).times(1 / np.where(mean_risk > 0, mean_risk, np.nan))
 
 
-def level_and_slope(sample: Sample, line: Fit | None) -> dict[str, Estimate]:
-    """oe_ratio and calibration_in_the_large; from the sample's line, calibration_slope and _intercept."""
+def after_a_shift(fit: Fit | None, shift: float) -> Fit | None:
+    """The level or the line of the same risks with `shift` added to their log-odds, which needs no refit."""
+    if fit is None or len(fit.coefficients) == 1:
+        return fit and fit._replace(coefficients=fit.coefficients - shift)
+    move = np.array([[1, -shift], [0, 1]])
+    return fit._replace(coefficients=move @ fit.coefficients, covariance=move @ fit.covariance @ move.T)
+
+
+def level_and_slope(sample: Sample, level: Fit | None, line: Fit | None) -> dict[str, Estimate]:
+    """oe_ratio, calibration_in_the_large and, from the line, calibration_slope and calibration_intercept."""
 
     def coefficient(fit: Fit | None, at: int) -> Estimate:
         if fit is None:
@@ -76,7 +84,7 @@ def level_and_slope(sample: Sample, line: Fit | None) -> dict[str, Estimate]:
 
     return {
         "oe_ratio": observed_over_expected(count_at(sample, 1), sample.risk.mean(keepdims=True)).at(0),
-        "calibration_in_the_large": coefficient(fit_level(sample), 0),
+        "calibration_in_the_large": coefficient(level, 0),
         "calibration_slope": coefficient(line, 1),
         "calibration_intercept": coefficient(line, 0),
     }

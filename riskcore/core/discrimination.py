@@ -15,18 +15,20 @@ CURVE_POINTS = 300
 
 def _auc_and_influence(outcome: Array, score: Array) -> tuple[float, Array]:
     """DeLong's placement values, as each row's contribution to the error. Ties count half."""
-    _, rank = np.unique(score, return_inverse=True)
-    events_at = np.bincount(rank, outcome)
-    others_at = np.bincount(rank) - events_at
-    events, others = events_at.sum(), others_at.sum()
-    others_below = (others_at.cumsum() - others_at / 2) / others
-    events_above = 1 - (events_at.cumsum() - events_at / 2) / events
-    area = float(events_at @ others_below / events)
-    if min(events, others) < 2:
+    events, others = (rows[np.argsort(score[rows])] for rows in map(np.flatnonzero, (outcome, ~outcome)))
+    ordered, wanted = score[others], score[events]
+    first, last = np.searchsorted(ordered, wanted, "left"), np.searchsorted(ordered, wanted, "right")
+    others_below = (first + last) / (2 * len(others))
+    area = float(others_below.mean())
+    if min(len(events), len(others)) < 2:
         return area, np.full(len(outcome), np.nan)
-    of_event = (others_below - area) / np.sqrt(events * (events - 1))
-    of_other = (events_above - area) / np.sqrt(others * (others - 1))
-    return area, np.where(outcome, of_event[rank], of_other[rank])
+    events_below = np.bincount(np.r_[first, last], minlength=len(others) + 1)[:-1].cumsum() / (
+        2 * len(events)
+    )
+    influence = np.empty(len(outcome))
+    influence[events] = (others_below - area) / np.sqrt(len(events) * (len(events) - 1))
+    influence[others] = (1 - area - events_below) / np.sqrt(len(others) * (len(others) - 1))
+    return area, influence
 
 
 def auc(sample: Sample) -> Estimate:

@@ -4,7 +4,6 @@ import warnings
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy.linalg import eigh
 from scipy.special import expit, logit
 from statsmodels.discrete.discrete_model import Logit
@@ -13,6 +12,8 @@ from riskcore.core.estimate import ALPHA, Array, Estimate, least_design_effect, 
 from riskcore.core.sample import returning_rows
 
 SPLINE_KNOTS = [0.05, 0.35, 0.65, 0.95]  # as quantiles
+ROWS_FOR_A_START = 20_000
+LAST_STEP = 1e-5  # Newton's error after a step is about the square of it
 
 
 class Fit(NamedTuple):
@@ -29,23 +30,48 @@ class Fit(NamedTuple):
         return normal(design @ self.coefficients, np.sqrt(np.maximum(variance, 0)))
 
 
-def fit_logistic(
-    outcome: Array, design: Array, *, offset: Array | None = None, patient_ids: Array | None = None
-) -> Fit | None:
-    """Maximum likelihood on a design whose first column is all 1. None if the outcomes are separated."""
-    model = Logit(outcome.astype(float), design, offset=offset, check_rank=False, hasconst=True)
+def _from_afar(outcome: Array, design: Array, offset: Array | None) -> Array:
+    """Where Newton's method starts: at the fit of a few of the rows if they are many, or else at the rate."""
+    few = slice(None, None, len(outcome) // ROWS_FOR_A_START + 1)
+    if offset is None and few.step > 4 and (rough := fit_logistic(outcome[few], design[few])):
+        return rough.coefficients
     start = np.zeros(design.shape[1])
-    start[0] = logit(outcome.mean()) - (0 if offset is None else offset.mean())
+    expected = 0.5 if offset is None else expit(offset[few]).mean().clip(1e-12, 1 - 1e-12)
+    start[0] = logit(outcome.mean()) - logit(expected)
+    return start
+
+
+def fit_logistic(
+    outcome: Array,
+    design: Array,
+    *,
+    offset: Array | None = None,
+    patient_ids: Array | None = None,
+    near: Array | None = None,
+) -> Fit | None:
+    """Maximum likelihood on a design whose first column is all 1. None if the outcomes are separated.
+
+    Coefficients that are known to be `near` the answer save steps, and do not change it.
+    """
+    if outcome.all() or not outcome.any():
+        return None
+    model = Logit(outcome.astype(float), design, offset=offset, check_rank=False, hasconst=True)
+    start = _from_afar(outcome, design, offset) if near is None else near
     quiet = {"disp": False, "warn_convergence": False, "skip_hessian": True, "callback": lambda _: None}
     # Newton's method can overshoot from afar. If it does, it starts again from where BFGS gets to.
     for approach_first in (False, True):
         try:
             with np.errstate(all="ignore"):
                 start = model.fit(start, "bfgs", 200, **quiet).params if approach_first else start
-                result = model.fit(start, "newton", 25, ridge_factor=0, **quiet)
+                result = model.fit(start, "newton", 25, ridge_factor=0, tol=LAST_STEP, **quiet)
                 ending = result.mle_retvals
                 if ending["converged"] and np.linalg.cond(ending["Hessian"]) < 1e14:
-                    return _summarised(model, result.params, ending["iterations"], patient_ids)
+                    # It is for each row, and its sign differs between versions of statsmodels.
+                    information = ending["Hessian"] * np.sign(ending["Hessian"][0, 0]) * len(outcome)
+                    covariance = _covariance(model, result.params, information, patient_ids)
+                    return Fit(
+                        result.params, covariance, -ending["fopt"] * len(outcome), ending["iterations"]
+                    )
         except np.linalg.LinAlgError:
             continue
     return None
@@ -65,7 +91,10 @@ def fit_firth(outcome: Array, design: Array, *, patient_ids: Array | None = None
     if not (firth := _firth(outcome, design)).converged_:
         return None
     model = Logit(outcome.astype(float), design, check_rank=False, hasconst=True)
-    return _summarised(model, firth.coef_, firth.n_iter_, patient_ids, penalised=True)
+    with np.errstate(over="ignore"):
+        information, log_likelihood = -model.hessian(firth.coef_), float(model.loglike(firth.coef_))
+    covariance = _covariance(model, firth.coef_, information, patient_ids, penalised=True)
+    return Fit(firth.coef_, covariance, log_likelihood, firth.n_iter_)
 
 
 def firth_intervals(outcome: Array, design: Array, *, patient_ids: Array | None = None) -> Estimate:
@@ -76,18 +105,17 @@ def firth_intervals(outcome: Array, design: Array, *, patient_ids: Array | None 
     )
     with warnings.catch_warnings(action="ignore"):  # a limit that is not found is NaN
         lower, upper = firth.conf_int(ALPHA, "pl", max_iter=100).T
+        information = -model.hessian(firth.coef_)
     by_patient, by_row = (
-        np.diag(_summarised(model, firth.coef_, 0, ids, penalised=True).covariance)
+        np.diag(_covariance(model, firth.coef_, information, ids, penalised=True))
         for ids in (patient_ids, None)
     )
     return widened(Estimate(firth.coef_, lower, upper), np.sqrt(by_patient / by_row))
 
 
-def _summarised(
-    model: Logit, coefficients: Array, iterations: int, patient_ids: Array | None, penalised: bool = False
-) -> Fit:
-    with np.errstate(over="ignore"):
-        information, log_likelihood = -model.hessian(coefficients), model.loglike(coefficients)
+def _covariance(
+    model: Logit, coefficients: Array, information: Array, patient_ids: Array | None, penalised: bool = False
+) -> Array:
     covariance = np.linalg.inv(information)
     if patient_ids is not None and (if_alike := least_design_effect(patient_ids)):
         covariance *= if_alike
@@ -101,7 +129,7 @@ def _summarised(
         covariance += (
             covariance @ _within_patients(design * residuals[:, None], patients, information) @ covariance
         )
-    return Fit(coefficients, covariance, float(log_likelihood), iterations)
+    return covariance
 
 
 def _within_patients(scores: Array, patients: Array, information: Array) -> Array:
@@ -110,7 +138,7 @@ def _within_patients(scores: Array, patients: Array, information: Array) -> Arra
     A whole cluster sandwich is noisy with few events, and can be narrower than with no clusters.
     This takes its within-patient part alone, in the directions in which that is positive.
     """
-    totals = pd.DataFrame(scores).groupby(patients).sum().to_numpy()
+    totals = np.array([np.bincount(patients, each) for each in scores.T]).T
     sizes, directions = eigh(totals.T @ totals - scores.T @ scores, information)
     return (information @ directions * np.maximum(sizes, 0)) @ (information @ directions).T
 

@@ -52,7 +52,8 @@ class Sample:
         return int(np.count_nonzero(np.bincount(self.patient_ids[mask])))
 
     def take(self, mask: Array) -> "Sample":
-        rows = np.flatnonzero(mask)
+        if len(rows := np.flatnonzero(mask)) == len(self):
+            return self
         return replace(self, **{name: each[rows] for name, each in vars(self).items() if each is not None})
 
     def with_risk(self, risk: Array) -> "Sample":

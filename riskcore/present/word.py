@@ -75,7 +75,6 @@ def _set_styles(file: Any, marking: Marking) -> None:
     stamp = file.styles["Marking"].font
     stamp.color.rgb = RGBColor.from_string(office.marking_colour(marking))
     stamp.bold = marking is Marking.RESTRICTED
-    file.styles["Caption"].paragraph_format.keep_with_next = True
     file.styles["Footer"].paragraph_format.tab_stops.add_tab_stop(TEXT_WIDTH, WD_TAB_ALIGNMENT.RIGHT)
     for language in file.styles.element.xpath("w:docDefaults//w:lang"):
         language.set(qn("w:val"), "en-GB")
@@ -153,7 +152,7 @@ def _table(file: Any, grid: Grid, style: str) -> None:
 
 def _chart(file: Any, chart: Chart) -> None:
     if chart.title:
-        file.add_paragraph(printable(chart.title), "Caption")
+        file.add_paragraph(printable(chart.title), "Caption").paragraph_format.keep_with_next = True
     png = still.as_png(chart, TEXT_WIDTH.pt, still.height_on_paper(chart))
     picture = file.add_picture(io.BytesIO(png), width=TEXT_WIDTH)
     picture._inline.attrib.update({"distL": "0", "distR": "0"})

@@ -81,10 +81,12 @@ class Analysis:
         return predict(model, self.judged)
 
 
-def fit_by_split(training: pd.DataFrame, plan: Plan, predictors: Sequence[str]) -> Model:
+def fit_by_split(
+    training: pd.DataFrame, plan: Plan, predictors: Sequence[str], like: Model | None = None
+) -> Model:
     if plan.split.method == "every-row":
-        return fit_with_folds(training, plan, predictors, fold_of_each_row(training, plan))
-    return fit(training, plan, predictors)
+        return fit_with_folds(training, plan, predictors, fold_of_each_row(training, plan), like)
+    return fit(training, plan, predictors, like=like)
 
 
 def _learns(plan: Plan) -> bool:

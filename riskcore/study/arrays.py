@@ -58,7 +58,7 @@ def performance(outcome: Any, risk: Any, *, patient: Any = None) -> pd.DataFrame
     sample = checked_sample(outcome, risk, patient)
     return long_table(
         {"auc": discrimination.auc(sample), "average_precision": discrimination.average_precision(sample)}
-        | calibration.level_and_slope(sample, calibration.fit_line(sample))
+        | calibration.level_and_slope(sample, calibration.fit_level(sample), calibration.fit_line(sample))
         | calibration.scoring_rules(sample)
         | calibration.calibration_errors(sample)
     )

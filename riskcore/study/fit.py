@@ -92,15 +92,26 @@ def _term_name(term: Term, plan: Plan) -> str:
     return f"{plan.label(term.column)} {detail}".strip()
 
 
-def fit(training: pd.DataFrame, plan: Plan, predictors: Sequence[str], name: str = FITTED) -> Model:
-    """An unpenalised logistic regression of the plan's outcome, or Firth's where the data separate."""
+def fit(
+    training: pd.DataFrame,
+    plan: Plan,
+    predictors: Sequence[str],
+    name: str = FITTED,
+    like: Model | None = None,
+) -> Model:
+    """An unpenalised logistic regression of the plan's outcome, or Firth's where the data separate.
+
+    A model that is `like` it is only where the search starts.
+    """
     require_events(training[plan.outcome].to_numpy())
-    return _fit(training, plan, predictors, name)
+    return _fit(training, plan, predictors, name, like)
 
 
-def fit_with_folds(cohort: pd.DataFrame, plan: Plan, predictors: Sequence[str], fold: Array) -> Model:
+def fit_with_folds(
+    cohort: pd.DataFrame, plan: Plan, predictors: Sequence[str], fold: Array, like: Model | None = None
+) -> Model:
     """The model of all the rows, with every learned step repeated without each fold."""
-    whole = fit(cohort, plan, predictors)
+    whole = fit(cohort, plan, predictors, like=like)
     # A model with few values is a points score in effect: refits would break its ties, so that like patients
     # were treated differently. If it has little room to overfit, it too has one map.
     has_few_values = len(pd.unique(predict(whole, cohort))) <= FEW_VALUES
@@ -108,11 +119,22 @@ def fit_with_folds(cohort: pd.DataFrame, plan: Plan, predictors: Sequence[str], 
         return whole
     # Only these models' risks are used, so their errors need not allow for re-attendances.
     rows = cohort[[plan.outcome, *predictors]].set_index(cohort_index(*[np.arange(len(cohort))] * 2))
-    others = (_fit(rows[fold != each], plan, predictors, FITTED) for each in range(fold.max() + 1))
+    others = (_fit(rows[fold != each], plan, predictors, FITTED, whole) for each in range(fold.max() + 1))
     return whole.but(folds=[model.but(training=None) for model in others])
 
 
-def _fit(training: pd.DataFrame, plan: Plan, predictors: Sequence[str], name: str) -> Model:
+def _as_in(model: Model, terms: list[Term]) -> list[float]:
+    """A model's intercept, and its coefficient for each of these terms, or 0."""
+    known = {(term.column, term.form, term.level, term.index): term.coefficient for term in model.terms}
+    return [
+        model.intercept,
+        *(known.get((term.column, term.form, term.level, term.index), 0) for term in terms),
+    ]
+
+
+def _fit(
+    training: pd.DataFrame, plan: Plan, predictors: Sequence[str], name: str, like: Model | None
+) -> Model:
     outcome = training[plan.outcome].to_numpy()
     terms = [term for each in predictors for term in _terms(each, training[each], plan.column(each))]
     limits.check(len(terms), limits.TERMS, "model terms", "Use fewer predictors, or group their levels.")
@@ -136,8 +158,11 @@ def _fit(training: pd.DataFrame, plan: Plan, predictors: Sequence[str], name: st
     if len(kept) <= len(terms):
         design, to_raw = design[:, kept], to_raw[np.ix_(kept, kept)]
 
-    unpenalised = None if separated else fit_logistic(outcome, design, patient_ids=patient_ids(training))
-    result = unpenalised or fit_firth(outcome, design, patient_ids=patient_ids(training))
+    ids, near = patient_ids(training), None
+    if like and like.levels == levels_seen and len(kept) > len(terms):
+        near = np.linalg.solve(to_raw, _as_in(like, terms))
+    unpenalised = None if separated else fit_logistic(outcome, design, patient_ids=ids, near=near)
+    result = unpenalised or fit_firth(outcome, design, patient_ids=ids)
     if result is None:
         raise InputError("The model cannot be fitted, even with a penalty. Use fewer predictors.")
     intercept, *coefficients = to_raw @ result.coefficients

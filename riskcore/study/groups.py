@@ -45,18 +45,19 @@ def not_banded(rows: pd.DataFrame, plan: Plan) -> list[str]:
 
 def divide(column: pd.Series, spec: Column) -> dict[str, Array]:
     """The rows of each group that has any. Missing values are a group of their own."""
-    numbers = as_numbers(column)
-    known = ~np.isnan(numbers)
+    missing = column.isna().to_numpy()
     if spec.kind != "number":
-        names, position = list(levels(column) or ("no", "yes")), numbers
+        position = column.array.codes if levels(column) else column.to_numpy()
+        found = {name: position == at for at, name in enumerate(levels(column) or ("no", "yes"))}
     elif bands := spec.bands or _usual_bands(column):
-        names = _band_names(bands, bool((numbers == numbers.round())[known].all()))
-        position = np.searchsorted(bands, numbers, "right")
+        numbers = as_numbers(column)
+        names = _band_names(bands, bool(((numbers == numbers.round()) | missing).all()))
+        reached = [~missing, *(numbers >= edge for edge in bands), np.zeros(len(column), bool)]
+        found = {name: low & ~high for name, (low, high) in zip(names, pairwise(reached), strict=True)}
     else:
-        names, position = ["recorded"], np.zeros(len(known))
-    names.append(spec.missing_label if spec.missing_label not in names else "(blank)")
-    position = np.where(known, position, len(names) - 1).astype(np.int16)
-    return {names[at]: position == at for at in np.flatnonzero(np.bincount(position))}
+        found = {"recorded": ~missing}
+    found[spec.missing_label if spec.missing_label not in found else "(blank)"] = missing
+    return {name: mask for name, mask in found.items() if mask.any()}
 
 
 def groups(rows: pd.DataFrame, plan: Plan) -> Iterator[tuple[Group, Array]]:

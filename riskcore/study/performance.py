@@ -35,15 +35,30 @@ def ranking_curves(strategy: Strategy) -> pd.DataFrame:
     return discrimination.ranking_curves(strategy.sample)
 
 
+def _shift(strategy: Strategy) -> float:
+    return float(np.log(strategy.label.odds_multiplier))
+
+
 @remembered
 def calibration_line(strategy: Strategy) -> Fit | None:
+    if strategy.ranked_as:
+        return calibration.after_a_shift(calibration_line(strategy.ranked_as), _shift(strategy))
     return calibration.fit_line(strategy.sample)
+
+
+@remembered
+def _level(strategy: Strategy) -> Fit | None:
+    if strategy.ranked_as:
+        return calibration.after_a_shift(_level(strategy.ranked_as), _shift(strategy))
+    return calibration.fit_level(strategy.sample)
 
 
 @remembered
 def headline(strategy: Strategy) -> Measures:
     """The AUC, level, slope and scoring rules."""
-    level_and_slope = calibration.level_and_slope(strategy.sample, calibration_line(strategy))
+    level_and_slope = calibration.level_and_slope(
+        strategy.sample, _level(strategy), calibration_line(strategy)
+    )
     return {"auc": auc(strategy)} | level_and_slope | calibration.scoring_rules(strategy.sample)
 
 

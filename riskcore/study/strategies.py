@@ -20,7 +20,7 @@ from riskcore.study.roles import FITTED, Label, Role
 class Strategy:
     """A strategy that is no model has risks of 1 and 0, and NaN where its decision is not known.
 
-    ranked_as: a strategy that puts the rows in the same order, and so has the same AUC.
+    ranked_as: the strategy whose odds it multiplies, and whose AUC and slope it therefore has.
     """
 
     label: Label

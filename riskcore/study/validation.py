@@ -49,7 +49,7 @@ def decoys(analysis: Analysis) -> pd.DataFrame:
         training_without=auc(_scored(plain, training, plan)), held_out_without=auc(judged_without)
     )
     for name in plan.decoys:
-        model = fit_by_split(training, plan, [*plan.predictors, name])
+        model = fit_by_split(training, plan, [*plan.predictors, name], plain)
         own = [at for at, term in enumerate(model.terms, 1) if term.column == name and term.form != "missing"]
         judged_with = judged(model)
         gain, p_value = auc_difference(judged_with, judged_without.risk)
@@ -87,7 +87,9 @@ def cross_validate(
     for number, (_, held_patients) in enumerate(folds.split(strata, strata)):
         progress(number / (FOLDS * repeats), f"Fold {number + 1} of {FOLDS * repeats}")
         held = np.isin(patients(cohort), held_patients)
-        area = auc(_scored(fit(cohort[~held], plan, plan.predictors), cohort[held], plan))
+        area = auc(
+            _scored(fit(cohort[~held], plan, plan.predictors, like=analysis.model), cohort[held], plan)
+        )
         repeat, fold = divmod(number, FOLDS)
         table.append({"repeat": repeat + 1, "fold": fold + 1, **columns(auc=area)})
     return pd.DataFrame(table)

@@ -13,7 +13,7 @@ from sklearn import metrics
 from riskcore import performance
 from riskcore.core import calibration
 from riskcore.core.accuracy import accuracy_measures, at_event_rate
-from riskcore.core.calibration import fit_line, level_and_slope
+from riskcore.core.calibration import fit_level, fit_line, level_and_slope
 from riskcore.core.counts import count_at
 from riskcore.core.discrimination import CURVE_POINTS, auc, auc_difference, ranking_curves
 from riskcore.core.estimate import Estimate
@@ -81,7 +81,11 @@ def test_errors_with_re_attendances_agree_with_leaving_out_each_patient():
 
 def test_level_and_slope_equal_statsmodels():
     rows = sample().recalibrated(0.4)
-    y, lp, found = rows.outcome.astype(int), logit(rows.risk), level_and_slope(rows, fit_line(rows))
+    y, lp, found = (
+        rows.outcome.astype(int),
+        logit(rows.risk),
+        level_and_slope(rows, fit_level(rows), fit_line(rows)),
+    )
     joint = sm.Logit(y, sm.add_constant(lp)).fit(disp=0)
     level = sm.GLM(y, np.ones(400), sm.families.Binomial(), offset=lp).fit(tol=1e-12)
     assert found["calibration_intercept"][1:3] == approx(joint.conf_int()[0])

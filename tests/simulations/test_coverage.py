@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit, ndtri
 
 from riskcore import analyse, summary
-from riskcore.core.calibration import fit_line, level_and_slope
+from riskcore.core.calibration import fit_level, fit_line, level_and_slope
 from riskcore.core.counts import EVENT, GAINED, LOST, OTHER, Counts, count_at
 from riskcore.core.discrimination import auc
 from riskcore.study.predict import predict
@@ -34,7 +34,7 @@ def test_intervals_cover_the_truth_93_to_97_times_in_100(returning):
     covered = {name: [] for name in known}
     for seed in range(RUNS):
         rows = sample(ROWS, seed, returning=returning, centre=CENTRE, spread=SPREAD)
-        found = level_and_slope(rows, fit_line(rows)) | {
+        found = level_and_slope(rows, fit_level(rows), fit_line(rows)) | {
             "auc": auc(rows),
             "net_benefit": count_at(rows, RATIO).net_benefit().at(0),
         }

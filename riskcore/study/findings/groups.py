@@ -6,10 +6,11 @@ from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from riskcore.core.calibration import levelled_by_odds, levelled_by_risk
 from riskcore.core.estimate import Array
-from riskcore.core.groups import beyond_chance, chi_squared_against_rest, chi_squared_of_level
+from riskcore.core.groups import beyond_chance, chi_squared_against_rest, chi_squared_of_level, membership
 from riskcore.core.sample import Sample
 from riskcore.study.analysis import Analysis
 from riskcore.study.findings.calibration import Check
@@ -48,19 +49,18 @@ class GroupsFinding:
     is_of_a_rule: bool
 
 
-def _variance_of_expected(analysis: Analysis, masks: list[Array]) -> Array:
+def _variance_of_expected(analysis: Analysis, members: csr_array) -> Array:
     """For each group against the rest: the variance of its expected events from the model's coefficients.
 
     It is 0 where the model learned from these rows, because their errors are then its own.
     """
     model, risk = analysis.model, model_a(analysis).sample.risk
     if model.training is None or analysis.plan.split.method == "every-row":
-        return np.zeros(len(masks))
-    weight, rows, gradients = model.slope * risk * (1 - risk), [np.flatnonzero(mask) for mask in masks], []
+        return np.zeros(members.shape[0])
+    weight, gradients = model.slope * risk * (1 - risk), []
     for term in model.terms:
         values = term_values(term, analysis.judged[term.column], model.levels)
-        by_row = weight * (values - weight @ values / weight.sum())
-        gradients.append([by_row[group].sum() for group in rows])
+        gradients.append(members @ (weight * (values - weight @ values / weight.sum())))
     return np.einsum("ig,ij,jg->g", gradients, np.array(model.training.covariance)[1:, 1:], gradients)
 
 
@@ -77,22 +77,21 @@ def _stand_out(analysis: Analysis, candidates: dict[Group, Array], looks: int) -
 
     Everyone's odds may have moved alike, or everyone's risk. A group must stand out either way.
     """
-    variances = dict(zip(candidates, _variance_of_expected(analysis, list(candidates.values())), strict=True))
+    listed, masks = list(candidates), list(candidates.values())
+    # A group's test is that of its rest, so the smaller of the two is summed.
+    smaller = [mask if 2 * np.count_nonzero(mask) <= len(mask) else ~mask for mask in masks]
+    variances = _variance_of_expected(analysis, members := membership(smaller))
     levelled = {level: level(model_a(analysis).sample) for level in (levelled_by_odds, levelled_by_risk)}
     named: dict[Group, Level] = {}
-    while strength := {
-        group: min(chi_squared_against_rest(sample, mask, variances[group]) for sample in levelled.values())
-        for group, mask in candidates.items()
-        if group not in named
-    }:
-        strongest = max(strength, key=strength.__getitem__)
-        if not beyond_chance(strength[strongest], looks * len(candidates)):
-            break
-        mask = candidates[strongest]
+    while True:
+        tests = [chi_squared_against_rest(each, smaller, members, variances) for each in levelled.values()]
+        strength = np.where([group in named for group in listed], 0, np.min(tests, axis=0))
+        if not beyond_chance(strength.max(), looks * len(candidates)):
+            return named
+        strongest, mask = listed[strength.argmax()], masks[strength.argmax()]
         part = levelled[levelled_by_odds].take(mask)
         named[strongest] = Level.MORE if part.events > part.risk.sum() else Level.FEWER
         levelled = {level: _allowing_for(sample, mask, level) for level, sample in levelled.items()}
-    return named
 
 
 @remembered
@@ -100,7 +99,8 @@ def groups_finding(analysis: Analysis, looks: int = 1) -> GroupsFinding:
     """`looks` is how often the same question is asked of other rows, as it is by a run of reviews."""
     masks, sample = dict(groups(analysis.judged, analysis.plan)), model_a(analysis).sample
     events = {
-        group: Events(int(sample.outcome[mask].sum()), sample.risk @ mask) for group, mask in masks.items()
+        group: Events(int(np.count_nonzero(sample.outcome & mask)), sample.risk @ mask)
+        for group, mask in masks.items()
     }
     verdicts = {
         group: Level.TOO_FEW if max(each) < FEWEST_TO_JUDGE else Level.IN_LINE
