@@ -16,7 +16,7 @@ from riskcore import Plan, demo
 from riskcore.demo_alerts import SEPSIS
 from riskcore.demo_trust import TRUST
 from riskcore.extract import repeats
-from riskcore.extract.locate import lacks_events, spare_columns
+from riskcore.extract.locate import spare_columns, takes_events
 from riskcore.present import source
 
 screen = header(controls=False)
@@ -101,10 +101,8 @@ if pending is None:
         widgets.say(*analysis.extract.agreed_plan)
     st.stop()
 
-if pending.plan and not pending.editing and lacks_events(pending.extract, pending.plan):
-    intake.extract_uploader(
-        "This file has no times of events. Add the file that does", partial(session.work, actions.take_events)
-    )
+if pending.plan and not pending.editing and takes_events(pending.extract, pending.plan):
+    intake.extract_uploader("The file that lists the events", partial(session.work, actions.take_events))
 if pending.editing or pending.plan is None:
     if plan := mapping_form(pending):
         session.work(actions.fit_afresh, pending.extract, plan)

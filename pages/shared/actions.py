@@ -11,6 +11,7 @@ from riskcore.demo_alerts import alerts_extract
 from riskcore.demo_trust import trust_extract
 from riskcore.extract.cells import Extract
 from riskcore.extract.locate import narrow, share_found
+from riskcore.extract.suggest import likely_event_time
 from riskcore.study.analysis import Progress, quiet
 from riskcore.study.zones import why_no_zones
 
@@ -101,7 +102,12 @@ def take_events(desk: Desk, events: Extract, progress: Progress = quiet) -> Desk
         return desk
     both = with_events(pending.extract, events)
     if pending.editing:
-        return replace(desk, pending=replace(pending, extract=both))
+        draft = {
+            title: fields | {"repeats": chosen | {"event_time": likely_event_time(both, chosen["time"])}}
+            for title, fields in pending.draft.items()
+            if (chosen := fields.get("repeats")) and title in both.sheets
+        }
+        return replace(desk, pending=Pending(both, pending.plan, editing=True, draft=draft))
     return take_extract(desk, both, progress)
 
 

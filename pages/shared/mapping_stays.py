@@ -10,7 +10,7 @@ from pages.shared import actions, intake, session, widgets
 from riskcore import InputError, Repeats
 from riskcore.extract import repeats
 from riskcore.extract.cells import Extract, Sheet
-from riskcore.extract.suggest import likely_event_time, suggest_for_stays
+from riskcore.extract.suggest import suggest_for_stays
 
 Fields = dict[str, Any]
 COLUMNS = {"stay": "Stay", "time": "Time of the score", "event_time": "Time of the event"}
@@ -19,7 +19,7 @@ HOURS = {"warning_hours": "Least warning (hours)", "hours_between_alerts": "Hour
 
 def with_its_events(extract: Extract, sheet: Sheet, event_time: str | None) -> Sheet:
     """For the form to choose from: the sheet's columns, and those of the sheet that has the events."""
-    holders = [each for each in (sheet, *extract.sheets.values()) if event_time in each.columns]
+    holders = [each for each in reversed(extract.sheets.values()) if event_time in each.columns]
     return replace(sheet, columns=sheet.columns | holders[0].columns | sheet.columns) if holders else sheet
 
 
@@ -50,7 +50,11 @@ def is_settled(extract: Extract, sheet: Sheet, fields: Fields, key: str) -> bool
 def switch(fields: Fields, key: str) -> None:
     def switched() -> None:
         is_on = not fields.get("repeats")
-        fields["repeats"] = dict.fromkeys(COLUMNS) if is_on else None
+        before, st.session_state[f"{key}/switched off"] = (
+            st.session_state.get(f"{key}/switched off"),
+            fields.get("repeats"),
+        )
+        fields["repeats"] = before or dict.fromkeys(COLUMNS) if is_on else None
         fields["answers"] = fields.get("answers", {}) | {repeats.KEY: repeats.YES if is_on else repeats.NO}
 
     is_on = bool(fields.get("repeats"))
@@ -64,16 +68,13 @@ def stay_settings(extract: Extract, sheet: Sheet, start: Fields, key: str) -> Fi
     chosen, places = dict[str, Any](), iter(st.columns(len(COLUMNS) + len(HOURS)))
     for field, label in COLUMNS.items():
         names = list(dict.fromkeys(everywhere if field == "event_time" else sheet.columns))
-        held = start[field] or (likely_event_time(extract, start["time"]) if field == "event_time" else None)
-        at, own = names.index(held) if held in names else None, f"{key}/{field}/{len(names)}"
-        chosen[field] = next(places).selectbox(label, names, at, key=own, placeholder="Choose")
+        at = names.index(start[field]) if start[field] in names else None
+        chosen[field] = next(places).selectbox(label, names, at, key=f"{key}/{field}", placeholder="Choose")
     for field, label in HOURS.items():
         hours = float(start.get(field, Repeats.model_fields[field].default))
         chosen[field] = next(places).number_input(label, 0.0, 8760.0, hours, 1.0, "%g", f"{key}/{field}")
-    if chosen["event_time"] is None:
-        intake.extract_uploader(
-            "If the events are in a second file, add it", partial(session.work, actions.take_events)
-        )
+    with st.expander("The events are in a second file", chosen["event_time"] is None):
+        intake.extract_uploader("The file that lists the events", partial(session.work, actions.take_events))
     return chosen
 
 

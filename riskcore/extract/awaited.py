@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from riskcore.extract import spellings
-from riskcore.extract.cells import Array, Cells, Extract, matches
+from riskcore.extract.cells import Array, Cells, Extract, Note, matches
 from riskcore.extract.clean import Cleaned, clean
-from riskcore.extract.locate import choose_sheet, events_sheet, locate, spare_columns
+from riskcore.extract.locate import choose_sheet, events_sheet, has_column, locate, spare_columns
 from riskcore.extract.reading import Remarks
+from riskcore.extract.suggest import likely_event_time
 from riskcore.spec.model import Model
 from riskcore.spec.plan import Plan
 
@@ -18,8 +19,12 @@ from riskcore.spec.plan import Plan
 def rows_with_outcomes(extract: Extract, plan: Plan) -> Array:
     """Which of the sheet's rows may hold an outcome. All may, if its column seems only to be renamed."""
     sheet = extract.sheets[choose_sheet(extract, plan, Remarks(plan.answers))]
-    if events_sheet(extract, sheet, plan, Remarks(plan.answers)) is not None:
-        return np.ones(len(sheet.rows), bool)
+    if repeats := plan.repeats:
+        is_renamed = not has_column(sheet, plan, repeats.event_time) and likely_event_time(
+            extract, repeats.time
+        )
+        if is_renamed or events_sheet(extract, sheet, plan, Remarks(plan.answers)) is not None:
+            return np.ones(len(sheet.rows), bool)
     if header := locate(sheet, plan, Remarks(plan.answers)).get(plan.outcome):
         cells = sheet.columns[header]
         return ~matches(cells.texts, spellings.UNRECORDED)[cells.codes]
@@ -37,4 +42,9 @@ def clean_without_outcomes(extract: Extract, plan: Plan, model: Model) -> Cleane
     sheet = replace(sheet, columns=sheet.columns | stand_ins)
     reading = plan.with_column(plan.outcome, yes=(), no=()).but(follow_up_days=0)
     cleaned = clean(replace(extract, sheets={name: sheet}, faults={}), reading, model)
-    return cleaned._replace(plan=cleaned.plan.but(follow_up_days=plan.follow_up_days))
+    notes = [note for note in cleaned.ledger.notes if note.column not in texts]
+    if plan.repeats and plan.repeats.event_time not in headers:
+        text = f"the file has no “{plan.repeats.event_time}”. If the events are in a second file, add it"
+        notes.append(Note("", text, is_warning=True))
+    ledger = replace(cleaned.ledger, notes=notes)
+    return cleaned._replace(plan=cleaned.plan.but(follow_up_days=plan.follow_up_days), ledger=ledger)

@@ -149,6 +149,14 @@ class Fault(NamedTuple):
     header_keys: frozenset[str] | None = None
 
 
+class Joined(NamedTuple):
+    """The name and digest of a file of scores before its events were added, and the sheets added."""
+
+    name: str
+    sha256: str
+    added: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class Extract:
     """A file, read but not yet interpreted. `faults` are those of sheets that hold no usable table."""
@@ -159,6 +167,7 @@ class Extract:
     agreed_plan: list[str] = field(default_factory=list)
     faults: dict[str, Fault] = field(default_factory=dict)
     synthetic: bool = False
+    joined: Joined | None = None
 
     def __repr__(self) -> str:
         return f"Extract({self.name!r})"

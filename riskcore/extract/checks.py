@@ -16,7 +16,8 @@ from riskcore.spec.problems import InputError, Problem
 TOPICS = {
     "blank", "codes", "column", "decimal", "direction", "far", "follow-up", "fractions", "impossible",
     "level", "levels", "observed", "order", "scale", "timing", "unit-larger", "unit-smaller",
-    "unreadable", "unseen", "value", "yes", "elapsed", "no-time", "timed", "unmatched", "untimed",
+    "unreadable", "unseen", "value", "yes", "elapsed", "no-time", "timed", "unmatched", "untimed", "late",
+    "unlisted",
 }  # fmt: skip
 FILE_TOPICS = {"sheet", "totals", "synthetic", "repeats", "events"}
 

@@ -3,8 +3,9 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy.special import bdtrc
 
-from riskcore.extract.cells import Array, Cells
+from riskcore.extract.cells import Array, Cells, Note
 from riskcore.extract.reading import Remarks
 from riskcore.extract.times import DAY, Times
 from riskcore.extract.traces import highest, lowest
@@ -12,7 +13,8 @@ from riskcore.spec.plan import Plan, Repeats
 from riskcore.spec.problems import Problem
 
 MANY_UNMATCHED = 0.2
-FEWEST_AT_MIDNIGHT = 3  # so many events never all fall on the stroke of it
+BY_CHANCE = 1e-4
+LONG_AFTER_DAYS = 7
 
 
 def _as_a_spreadsheet_leaves_it(ids: pa.Array) -> pa.Array:
@@ -29,6 +31,10 @@ def join(own: Cells, stay_of_text: Array, other: Cells) -> Array:
 
 def check_matched(stay: Array, has_time: Array, name: str, remarks: Remarks) -> int:
     """How many events belong to no stay that has a score."""
+    for rows, text in [(stay >= 0, "joined by the stay"), (stay < 0, "that match no stay")]:
+        remarks.notes += [Note("", f"Rows of the table of events, {text}", int(rows.sum()))] * bool(
+            rows.any()
+        )
     lost, events = int((has_time & (stay < 0)).sum()), int(has_time.sum())
     text = f"{lost:,} of the {events:,} events belong to no stay that has a score."
     if lost and lost == events:
@@ -40,25 +46,61 @@ def check_matched(stay: Array, has_time: Array, name: str, remarks: Remarks) -> 
     return lost
 
 
-def check_clocks(scores: Times, events: Times, repeats: Repeats, remarks: Remarks) -> None:
-    name, known = repeats.event_time, events.seconds[~np.isnan(events.seconds)]
-    if not len(known):
-        return
-    has_days_only = len(np.unique(known)) >= FEWEST_AT_MIDNIGHT and not (known % DAY).any()
-    if events.clock != scores.clock:
+def _often_at_midnight(events: Times) -> bool:
+    """More often than if they were recorded to the hour."""
+    _, first = np.unique(events.seconds, return_index=True)
+    found = events.at_midnight[first[~np.isnan(events.seconds[first])]]
+    return bool(found.any() and bdtrc(found.sum() - 1, len(found), 1 / 24) < BY_CHANCE)
+
+
+def on_one_clock(scores: Times, events: Times, repeats: Repeats, remarks: Remarks) -> Times:
+    """The events' times, once it is settled that the scores can be placed before them or after."""
+    name, is_timed = repeats.event_time, ~np.isnan(events.seconds)
+    scores_have_days_only = (scores.at_midnight | np.isnan(scores.seconds)).all()
+    options = {"midnight": "They are not known: count only the scores of the days before"}
+    if is_timed.any() and events.clock != scores.clock:
         text = f"It holds {events.clock}, and “{repeats.time}” holds {scores.clock}. Export both alike."
         remarks.problems.append(Problem(text, name))
-    elif has_days_only and (scores.seconds % DAY > 0).any():
-        text = "It has days and no times, so scores on the day of the event cannot be placed. Add them."
-        options = {"midnight": "There are none: count only the scores of the days before"}
+    elif scores_have_days_only and not events.at_midnight[is_timed].all():
+        text = (
+            "It has days and no times, so a score on the day of the event may have come after it. "
+            "Export the date and the time of day in one column."
+        )
+        remarks.ask(Problem(text, repeats.time, key=f"{repeats.time}:no-time", options=options))
+        start_of_day = np.nanmin(scores.seconds) % DAY
+        return events._replace(seconds=events.seconds - (events.seconds - start_of_day) % DAY)
+    elif not scores_have_days_only and _often_at_midnight(events):
+        text = "Many events have days and no times, so that day's scores cannot be placed. Add the times."
         remarks.ask(Problem(text, name, key=f"{name}:no-time", options=options))
+    return events
 
 
-def first_events(stay: Array, seconds: Array, stays: int) -> tuple[Array, int]:
-    """Each stay's first event, and how many stays had a later one."""
-    dated = (stay >= 0) & ~np.isnan(seconds)
+def first_events(stay: Array, seconds: Array, outcome: Array | None, stays: int) -> tuple[Array, int]:
+    """Each stay's first event, and how many stays had a later one. A time that was ruled out comes last."""
+    dated = np.flatnonzero(~np.isnan(seconds))
+    if outcome is not None:
+        is_sure = outcome[dated] != 0
+        dated = dated[is_sure | (np.bincount(stay[dated], is_sure, stays) == 0)[stay[dated]]]
     first, last = (each(stay[dated], seconds[dated], stays) for each in (lowest, highest))
     return first, int((last > first).sum())
+
+
+def after_the_stay(event_at: Array, last_score: Array, name: str, remarks: Remarks) -> Array:
+    """The events that count as none, for having come long after the stay's last score."""
+    late = event_at > last_score + LONG_AFTER_DAYS * DAY
+    if not late.any():
+        return late
+    text = (
+        f"In {late.sum():,} of the stays it is over {LONG_AFTER_DAYS} days after the last score. "
+        "Should an alert so long before count as catching it?"
+    )
+    options = {"no": "No: it came after the stay, which had no event", "keep": "Yes: keep them as events"}
+    if remarks.ask(Problem(text, name, key=f"{name}:late", options=options)) != "no":
+        return np.zeros_like(late)
+    remarks.notes.append(
+        Note(name, "Stays whose event came long after them, counted as none", int(late.sum()))
+    )
+    return late
 
 
 def reconciled(outcome: Array, event_at: Array, plan: Plan, name: str, remarks: Remarks) -> Array:

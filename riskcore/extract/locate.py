@@ -14,6 +14,8 @@ from riskcore.spec import limits
 from riskcore.spec.plan import Plan
 from riskcore.spec.problems import InputError, Problem
 
+OWN = "scores"  # as an answer, for the one sheet of a file that has no sheets
+
 
 def _namesakes(sheet: Sheet, name: str) -> list[str]:
     if name in sheet.twins and name in sheet.columns:
@@ -101,22 +103,27 @@ def choose_sheet(extract: Extract, plan: Plan, remarks: Remarks) -> str:
 
 
 def events_sheet(extract: Extract, own: Sheet, plan: Plan, remarks: Remarks) -> str | None:
-    """The sheet that has the events' times, if the scores' `own` lacks them."""
-    if plan.repeats is None or has_column(own, plan, name := plan.repeats.event_time):
+    """The sheet that has the events' times, unless it is the scores' `own`."""
+    if (repeats := plan.repeats) is None:
         return None
-    found = [title for title, sheet in extract.sheets.items() if has_column(sheet, plan, name)]
-    if len(found) > 1 or any(extract.sheets[title].hidden for title in found):
-        options = {title: describe_sheet(extract, title) for title in found}
-        return (
-            remarks.ask(Problem("Which sheet holds the events?", key="events", options=options)) or found[0]
-        )
-    return next(iter(found), None)
+    sheets = {
+        title: each for title, each in extract.sheets.items() if has_column(each, plan, repeats.event_time)
+    }
+    # Another sheet of scores is another period's, and no table of events.
+    found = [title for title, each in sheets.items() if each is own or share_found(each, plan) < 1]
+    if len(found) > 1 or any(sheets[title].hidden and sheets[title] is not own for title in found):
+        options = {title or OWN: describe_sheet(extract, title) for title in found}
+        answer = remarks.ask(Problem("Which table holds the events?", key="events", options=options))
+        found = ["" if answer == OWN else answer] if answer else found
+    return next((title for title in found[:1] if sheets[title] is not own), None)
 
 
-def lacks_events(extract: Extract, plan: Plan) -> bool:
-    """Whether a second file is needed for the events' times."""
-    sheets, repeats = extract.sheets.values(), plan.repeats
-    return bool(repeats and not any(has_column(sheet, plan, repeats.event_time) for sheet in sheets))
+def takes_events(extract: Extract, plan: Plan) -> bool:
+    """Whether a second file is needed for the events' times, or one was given that may need replacing."""
+    if (repeats := plan.repeats) is None:
+        return False
+    found = any(has_column(sheet, plan, repeats.event_time) for sheet in extract.sheets.values())
+    return extract.joined is not None or not found
 
 
 def describe_sheet(extract: Extract, name: str) -> str:

@@ -15,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 from python_calamine import CalamineError
 
-from riskcore.extract.cells import Extract
+from riskcore.extract.cells import Extract, Joined
 from riskcore.extract.delimited import read_delimited
 from riskcore.extract.packed import unpacked
 from riskcore.extract.statistical import read_statistical, statistical_format
@@ -92,12 +92,17 @@ def read_extract(source: Readable, name: str = "extract") -> Extract:
 
 
 def with_events(scores: Readable, events: Readable) -> Extract:
-    """One extract of a file of repeated scores and a second file, of their stays' events."""
+    """One extract of a file of repeated scores and a file of their events, which replaces any earlier one."""
     first, second = read_extract(scores), read_extract(events, "events")
-    if second.sha256 == first.sha256:
+    name, sha256, earlier = first.joined or (first.name, first.sha256, ())
+    if second.sha256 == sha256:
         raise InputError("This is the file of scores again. Give the file that lists the events.")
-    sheets = {f"{second.name}: {title}".removesuffix(": "): sheet for title, sheet in second.sheets.items()}
-    digest = hashlib.sha256(f"{first.sha256}{second.sha256}".encode()).hexdigest()
+    own = {title: sheet for title, sheet in first.sheets.items() if title not in earlier}
+    added = {f"{second.name}: {title}".removesuffix(": "): sheet for title, sheet in second.sheets.items()}
     return replace(
-        first, name=f"{first.name} with {second.name}", sha256=digest, sheets=first.sheets | sheets
+        first,
+        name=f"{name} with {second.name}",
+        sha256=hashlib.sha256(f"{sha256}{second.sha256}".encode()).hexdigest(),
+        sheets=own | added,
+        joined=Joined(name, sha256, tuple(added)),
     )

@@ -1,6 +1,7 @@
 """Notice a file in which a score is written again and again in one stay."""
 
 import re
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -8,19 +9,21 @@ import numpy as np
 from riskcore.extract.cells import Cells, Sheet
 from riskcore.extract.labels import is_blank_id
 from riskcore.extract.reading import Reading, Remarks
-from riskcore.extract.spellings import header_key
 from riskcore.extract.suggest import is_date
-from riskcore.extract.times import DAY, read_times
+from riskcore.extract.times import DAY, Clock, read_times
 from riskcore.spec.plan import Column
 from riskcore.spec.problems import InputError, Problem
 
 # So many rows of one id within so many days, for such a share of the file. No re-attendances come near it.
-RUN, RUN_DAYS, SHARE_IN_RUNS = 4, 3, 0.1
+RUN, RUN_DAYS, SHARE_IN_RUNS = 4, 3, 0.3
+ROWS_EACH_WITHOUT_DATES = 8
 FEWEST_IDS, ROWS_LOOKED_AT = 10, 50_000
+UNIX_TIME = 5e8  # no count of hours or minutes is so large
 KEY, YES, NO = "repeats", "stays", "separate"
-_NUMBER = "(csn)?(id|no|num|number|key)?"
-_STAY = f"(icu|hosp|hospital|pat)?(stay|encounter|enc|visit|admission|episode|spell|csn|hadm){_NUMBER}"
-_PATIENT = f"(patient|pat|subject|person|record|case|mrn|id){_NUMBER}"
+_STAY = "stay|encounter|enc|visit|admission|hospitali[sz]ation|episode|spell|csn|hadm|fin"
+_PATIENT = "patient|pat|subject|person|study|record|case|mrn|nhs|hospital(?=n)|id"
+_ID = "({0})|.*({0})(occurrence)?(id|no|num|nbr|number|key)"
+_TIME = r"time|date|dttm|hour|minute|iculos|offset|_at$"
 
 
 class Noticed(NamedTuple):
@@ -44,13 +47,17 @@ def _runs_in_time(ids: Cells, times: Cells, sheet: Sheet) -> bool:
     """Judged on whole ids, of a large file only some. A time that never changes in an id is no score's."""
     every = len(ids.codes) // ROWS_LOOKED_AT + 1
     chosen = (np.arange(len(ids.texts)) % every == 0) & ~is_blank_id(ids.texts)
-    rows = np.flatnonzero(chosen[ids.codes])
-    if len(rows) < RUN:
+    if len(rows := np.flatnonzero(chosen[ids.codes])) < RUN:
         return False
-    answers = {"time:elapsed": "hours"}  # its questions are asked when it is read in earnest
-    seconds = read_times(Reading("time", Column(), times.take(rows), sheet, Remarks(answers))).seconds
+    remarks = Remarks({"time:elapsed": "seconds"})  # its questions are asked when it is read in earnest
+    seconds, clock, _ = read_times(Reading("time", Column(), times.take(rows), sheet, remarks))
     order = np.lexsort((seconds, ids.codes[rows]))
     who, when = ids.codes[rows][order], seconds[order]
+    if clock is Clock.ELAPSED and not (when > UNIX_TIME).any():
+        # With no unit to go by, it takes many rows at even steps to tell a time from a measurement.
+        steps = np.diff(when)[who[1:] == who[:-1]]
+        even = np.unique(steps[steps > 0], return_counts=True)[1].max(initial=0)
+        return bool(len(rows) >= ROWS_EACH_WITHOUT_DATES * chosen.sum() and even > len(rows) / 2)
     span = when[RUN - 1 :] - when[: 1 - RUN]
     in_a_run = (who[RUN - 1 :] == who[: 1 - RUN]) & (span > 0) & (span <= RUN_DAYS * DAY)
     return bool(in_a_run.sum() >= SHARE_IN_RUNS * len(rows))
@@ -58,24 +65,23 @@ def _runs_in_time(ids: Cells, times: Cells, sheet: Sheet) -> bool:
 
 def notice(sheet: Sheet, identifier: str | None = None, date: str | None = None) -> Noticed | None:
     """`identifier` and `date` are headers that a plan names. Others are tried by their names and shapes."""
-    columns, rows = sheet.columns, len(sheet.rows)
+    columns, rows, keys = sheet.columns, len(sheet.rows), sheet.header_keys
     named = [
-        name for pattern in (_STAY, _PATIENT) for name in columns if re.fullmatch(pattern, header_key(name))
+        name for words in (_STAY, _PATIENT) for name in keys if re.fullmatch(_ID.format(words), keys[name])
     ]
-    ids = [name for name in named if len(columns[name].texts) >= FEWEST_IDS] + list(
-        filter(None, [identifier])
-    )
-    ids = [name for name in dict.fromkeys(ids) if len(columns[name].texts) <= (1 - 2 * SHARE_IN_RUNS) * rows]
-    if not ids:
-        return None
-    dates = [name for name in columns if name == date or is_date(columns[name])]
-    hours = [
-        name for name in columns if re.fullmatch(r"hours?|hr|iculos|hours?(since|from).*", header_key(name))
+    ids = [
+        name
+        for name in dict.fromkeys(filter(None, [*named, identifier]))
+        if FEWEST_IDS <= len(columns[name].texts) <= (1 - SHARE_IN_RUNS) * rows
     ]
-    for stay in ids:
-        for time in sorted(dates, key=lambda name: -len(columns[name].texts)) + hours:
-            if _runs_in_time(columns[stay], columns[time], sheet):
-                return Noticed(stay, time, rows / len(columns[stay].texts))
+    times = [
+        name
+        for name in (columns if ids else ())
+        if name == date or is_date(columns[name]) or re.search(_TIME, name, re.IGNORECASE)
+    ]
+    for stay, time in product(ids, sorted(times, key=lambda name: -len(columns[name].texts))):
+        if stay != time and _runs_in_time(columns[stay], columns[time], sheet):
+            return Noticed(stay, time, rows / len(columns[stay].texts))
     return None
 
 

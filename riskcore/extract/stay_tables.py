@@ -1,5 +1,6 @@
 """Read the scores of a repeating plan, and the events that go with them, row by row."""
 
+from difflib import get_close_matches
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,10 @@ from riskcore.extract import events, labels
 from riskcore.extract.cells import Array, Extract, Note, Sheet
 from riskcore.extract.checks import patient_rows
 from riskcore.extract.convert import convert
-from riskcore.extract.locate import events_sheet, has_column, locate
+from riskcore.extract.locate import events_sheet, has_column, locate, spare_columns
 from riskcore.extract.reading import Reading, Remarks
 from riskcore.extract.times import Times, read_times
+from riskcore.extract.yes_no import read_yes_no
 from riskcore.spec.model import Model
 from riskcore.spec.plan import Plan, Repeats
 from riskcore.spec.problems import InputError, Problem
@@ -34,16 +36,42 @@ class Tables(NamedTuple):
     plan: Plan
     notes: list[Note]
     unmatched: int
+    is_joined: bool
 
 
 def _on_the_second_sheet(own: Sheet, other: Sheet, plan: Plan, repeats: Repeats) -> list[str]:
     if not has_column(other, plan, repeats.stay):
-        raise InputError(
-            Problem("The table of events has no such column. Name it alike in both.", repeats.stay)
-        )
+        text = "The table of events has no such column. Name it alike in both."
+        raise InputError(Problem(text, repeats.stay))
     over_time = {repeats.time, *plan.rivals, *(rule.column for rule in plan.compare)}
-    names = [name for name in plan.used if name not in over_time and not has_column(own, plan, name)]
-    return [name for name in names if has_column(other, plan, name)]
+    names = [name for name in plan.used if name not in over_time and has_column(other, plan, name)]
+    of_the_event = (repeats.event_time, plan.outcome)
+    return [name for name in names if name in of_the_event or not has_column(own, plan, name)]
+
+
+def _needs_no_outcome(own: Sheet, other: Sheet, plan: Plan) -> bool:
+    """A list of events needs no column to say so, unless the plan's outcome may only be misspelt."""
+    if has_column(own, plan, plan.outcome):
+        return False
+    spare = {header: sheet.columns[header] for sheet in (own, other) for header in spare_columns(sheet, plan)}
+    flags = [
+        header for header in spare if header in other.columns and labels.infer_kind(spare[header]) == "yes_no"
+    ]
+    if likely := get_close_matches(plan.outcome, spare) or flags:
+        text = f"Neither table has this column (perhaps “{likely[0]}”). Name another, or none."
+        raise InputError(Problem(text, plan.outcome))
+    return True
+
+
+def _event_times(column: Reading, scores: Times | None) -> Times:
+    """Among the scores, it may be a label that turns to yes when the event comes."""
+    if scores is None or not column.cells.filled.any() or labels.infer_kind(column.cells) != "yes_no":
+        return read_times(column)
+    is_on = read_yes_no(column)[0][column.cells.codes] == 1
+    column.remarks.notes.append(Note(column.name, "The event is taken to come at a stay's first yes"))
+    return scores._replace(
+        seconds=np.where(is_on, scores.seconds, np.nan), at_midnight=scores.at_midnight & is_on
+    )
 
 
 def _as_points(plan: Plan) -> Plan:
@@ -53,61 +81,52 @@ def _as_points(plan: Plan) -> Plan:
     return plan
 
 
+def _located(
+    extract: Extract, own: Sheet, plan: Plan, repeats: Repeats, remarks: Remarks
+) -> list[tuple[Sheet, dict[str, str]]]:
+    """The sheet of scores and then any sheet of events, each with its headers for the plan's columns."""
+    wanted = [(own, plan.used)]
+    if (title := events_sheet(extract, own, plan, remarks)) is not None:
+        elsewhere = _on_the_second_sheet(own, other := extract.sheets[title], plan, repeats)
+        implied = plan.outcome not in elsewhere and _needs_no_outcome(own, other, plan)
+        here = [
+            name for name in plan.used if name not in elsewhere and not (implied and name == plan.outcome)
+        ]
+        wanted = [(own, here), (other, [repeats.stay, *elsewhere])]
+    found = [(patient_rows(sheet, remarks), locate(sheet, plan, remarks, names)) for sheet, names in wanted]
+    remarks.stop_at_problems()
+    return found
+
+
 def read_tables(
     extract: Extract, sheet: Sheet, plan: Plan, repeats: Repeats, remarks: Remarks, model: Model | None
 ) -> Tables:
     plan = _as_points(plan.but(id=None) if plan.id == repeats.stay else plan)
-    second = (
-        extract.sheets[name] if (name := events_sheet(extract, sheet, plan, remarks)) is not None else None
-    )
-    elsewhere = _on_the_second_sheet(sheet, second, plan, repeats) if second else []
-    wanted = [name for name in plan.used if name not in elsewhere]
-    if second and not has_column(sheet, plan, plan.outcome):  # a list of events needs no column to say so
-        wanted = [name for name in wanted if name != plan.outcome]
-    headers = locate(sheet, plan, remarks, wanted)
-    remarks.stop_at_problems()
-    sheet = patient_rows(sheet, remarks)
-    other, other_headers = sheet, headers
-    if second:
-        other, other_headers = (
-            patient_rows(second, remarks),
-            locate(second, plan, remarks, [repeats.stay, *elsewhere]),
-        )
-        remarks.stop_at_problems()
+    located = _located(extract, sheet, plan, repeats, remarks)
+    is_joined, frames = len(located) > 1, []
+    for each, headers in located:
+        others = {name: header for name, header in headers.items() if name not in repeats.columns}
+        rows, _, plan = convert(each, others, plan, remarks, model)
+        frames.append(rows)
 
-    def reading(name: str, on: Sheet = sheet, found: dict[str, str] = headers) -> Reading:
-        return Reading(name, plan.column(name), on.columns[found[name]], on, remarks)
+    def reading(name: str, each: Sheet, headers: dict[str, str]) -> Reading:
+        return Reading(name, plan.column(name), each.columns[headers[name]], each, remarks)
 
-    def own_columns(found: dict[str, str]) -> dict[str, str]:
-        return {name: header for name, header in found.items() if name not in repeats.columns}
-
-    ids = reading(repeats.stay)
+    ids, times = reading(repeats.stay, *located[0]), read_times(reading(repeats.time, *located[0]))
     ranks = labels.read_ids(ids, "No stay")
-    stay_of_text = np.where(ranks < 0, -1, np.searchsorted(np.sort(ranks[ranks >= 0]), ranks))
-    stay = of_events = stay_of_text[ids.cells.codes]
-    times, event_times = (
-        read_times(reading(repeats.time)),
-        read_times(reading(repeats.event_time, other, other_headers)),
+    stay_of_text = np.where(ranks < 0, -1, np.searchsorted(np.sort(ranks[ranks >= 0]), ranks)).astype(
+        np.int32
     )
-    rows, _, plan = convert(sheet, own_columns(headers), plan, remarks, model)
-    joined, unmatched = pd.DataFrame(), 0
-    if second:
-        joined, _, plan = convert(other, own_columns(other_headers), plan, remarks, model)
-        of_events = events.join(ids.cells, stay_of_text, other.columns[other_headers[repeats.stay]])
-        unmatched = events.check_matched(of_events, ~np.isnan(event_times.seconds), repeats.stay, remarks)
-        remarks.notes.append(
-            Note("", "Rows of the table of events, joined by the stay", int((of_events >= 0).sum()))
-        )
-        if lost := int((of_events < 0).sum()):
-            remarks.notes.append(Note("", "Rows of the table of events that match no stay", lost))
-    events.check_clocks(times, event_times, repeats, remarks)
+    scores = Table(frames[0], stay_of_text[ids.cells.codes], times)
+    event_times = _event_times(reading(repeats.event_time, *located[-1]), None if is_joined else times)
+    listed, unmatched = (
+        Table(pd.DataFrame(), scores.stay, events.on_one_clock(times, event_times, repeats, remarks)),
+        0,
+    )
+    if is_joined:
+        stay = events.join(ids.cells, stay_of_text, reading(repeats.stay, *located[1]).cells)
+        listed = listed._replace(rows=frames[1], stay=stay)
+        unmatched = events.check_matched(stay, ~np.isnan(event_times.seconds), repeats.stay, remarks)
     remarks.stop_at_problems()
-    stays = int(stay_of_text.max()) + 1
-    return Tables(
-        Table(rows, stay, times),
-        Table(joined, of_events, event_times),
-        stays,
-        plan,
-        sheet.notes + (other.notes if second else []),
-        unmatched,
-    )
+    notes = [note for each, _ in located for note in each.notes]
+    return Tables(scores, listed, int(stay_of_text.max()) + 1, plan, notes, unmatched, is_joined)

@@ -8,7 +8,7 @@ import pandas as pd
 from riskcore.extract.cells import Array, Note
 from riskcore.extract.checks import check_conditions
 from riskcore.extract.cohort import Step, as_numbers, levels, meets
-from riskcore.extract.events import first_events, reconciled
+from riskcore.extract.events import after_the_stay, first_events, reconciled
 from riskcore.extract.reading import Remarks
 from riskcore.extract.stay_tables import Table, Tables
 from riskcore.extract.times import DAY, HOUR, Clock
@@ -38,22 +38,49 @@ def _with_a_stay(table: Table) -> Table:
     if (known := table.stay >= 0).all():
         return table
     rows = table.rows[known] if len(table.rows) else table.rows
-    return Table(rows, table.stay[known], table.times._replace(seconds=table.times.seconds[known]))
+    return Table(rows, table.stay[known], table.times.take(known))
 
 
-def _outcome(tables: Tables, event_at: Array, name: str, remarks: Remarks) -> Array:
-    """A stay had the event if any of its rows says so."""
-    plan, scores, events = tables.plan, tables.scores, tables.events
-    if plan.outcome in scores.rows:
-        outcome = highest(scores.stay, as_numbers(scores.rows[plan.outcome]), tables.stays)
-    elif plan.outcome in events.rows:
-        outcome = highest(events.stay, as_numbers(events.rows[plan.outcome]), tables.stays)
-        if not (outcome == 0).any():  # it lists the events alone
-            outcome[np.bincount(events.stay, minlength=tables.stays) == 0] = 0
+def _unlisted_had_none(outcome: Array, unlisted: Array, name: str, remarks: Remarks) -> bool:
+    """Plainly so if the second sheet lists events alone."""
+    if not (unlisted.any() and (outcome == 0).any()):
+        return True
+    text = f"{unlisted.sum():,} of the {len(unlisted):,} stays are not in the table of events. What of them?"
+    options = {"no": "They had no event", "missing": "It is not known: leave them out"}
+    return remarks.ask(Problem(text, name, key=f"{name}:unlisted", options=options)) != "missing"
+
+
+def _events(tables: Tables, name: str, remarks: Remarks) -> tuple[Array, Array]:
+    """Each stay's outcome, which is an event if any of its rows says so, and the time of its event."""
+    plan, scores, events, stays = tables.plan, tables.scores, tables.events, tables.stays
+    holder = next((table for table in (events, scores) if plan.outcome in table.rows), None)
+    stated = holder.rows[plan.outcome].to_numpy() if holder else np.empty(0)
+    beside = stated if holder is events or (holder and not tables.is_joined) else None
+    event_at, with_a_second = first_events(events.stay, events.times.seconds, beside, stays)
+    if with_a_second:
+        remarks.notes.append(Note(name, "Stays with several times: the first is used", with_a_second))
+    if holder is None:
+        remarks.notes.append(Note(name, "A stay had the event if it has a time for one"))
+        outcome = 1.0 * ~np.isnan(event_at)
     else:
-        remarks.notes.append(Note(name, "A stay had the event if it has a time here"))
-        return 1.0 * ~np.isnan(event_at)
-    return reconciled(outcome, event_at, plan, name, remarks)
+        outcome = highest(holder.stay, stated, stays)
+        unlisted = (
+            np.bincount(events.stay, minlength=stays) == 0 if holder is events else np.zeros(stays, bool)
+        )
+        outcome[unlisted & _unlisted_had_none(outcome, unlisted, plan.outcome, remarks)] = 0
+        outcome = reconciled(outcome, event_at, plan, name, remarks)
+    event_at[outcome != 1] = np.nan
+    late = after_the_stay(event_at, highest(scores.stay, scores.times.seconds, stays), name, remarks)
+    return np.where(late, 0, outcome), np.where(late, np.nan, event_at)
+
+
+def _check_known_of_all(tables: Tables, outcome: Array, remarks: Remarks) -> None:
+    is_listed = np.bincount(tables.events.stay, minlength=tables.stays) > 0 if tables.is_joined else None
+    if is_listed is not None and (~is_listed & (outcome == 0)).sum() > (outcome == 0).sum() / 2:
+        text = "It is only in the table of events, which lacks most other stays. Export it with the scores."
+        remarks.problems += [
+            Problem(text, name) for name in tables.events.rows if name != tables.plan.outcome
+        ]
 
 
 def _first_known(column: pd.Series, stay: Array, order: Array, stays: int) -> tuple[pd.Series, int]:
@@ -97,7 +124,9 @@ def _describing(tables: Tables, kind: Array, name: str, remarks: Remarks) -> dic
             if column == plan.id:
                 found[column] = _patients(table, plan, name, tables.stays)
             elif column == plan.practice:
-                found[column] = highest(table.stay, as_numbers(table.rows[column]), tables.stays)
+                done = as_numbers(table.rows[column])  # what was done after the event caught nothing
+                done = np.where(kind == COUNTS, done, np.nan) if table is tables.scores else done
+                found[column] = highest(table.stay, done, tables.stays)
             else:
                 found[column], changing = _first_known(table.rows[column], table.stay, in_order, tables.stays)
                 if changing and column not in plan.only_compared:
@@ -151,6 +180,7 @@ def _unjudged(
     hours = f"{repeats.warning_hours:g} hours"
     return [
         ("Stays with no time for their event", (outcome == 1) & np.isnan(event_at)),
+        ("Stays with an event and no score", (outcome == 1) & np.isnan(first)),
         ("Stays whose event came before any score", first >= event_at),
         (
             f"Stays whose event came within {hours} of the first score",
@@ -167,13 +197,8 @@ def reduce_to_stays(tables: Tables, repeats: Repeats, remarks: Remarks, *, from_
         raise InputError(
             Problem("It is empty. Choose the column that names each score's stay.", repeats.stay)
         )
-    event_at, with_a_second = first_events(tables.events.stay, tables.events.times.seconds, stays)
-    if with_a_second:
-        remarks.notes.append(
-            Note(repeats.event_time, "Stays with several times: the first is used", with_a_second)
-        )
-    outcome = _outcome(tables, event_at, repeats.event_time, remarks)
-    event_at[outcome != 1] = np.nan
+    outcome, event_at = _events(tables, repeats.event_time, remarks)
+    _check_known_of_all(tables, outcome, remarks)
     check_conditions(scores.rows, plan, remarks, from_record=from_record)
     remarks.stop_at_problems()
 

@@ -10,10 +10,10 @@ from riskcore.extract.spellings import NO_RESULT, is_id_name
 from riskcore.spec import limits
 
 _OUTCOME = r"outcome|event|death|died|dead|mort|readmi|sepsis|cancer|chd|mace|day30|target|label"
-_EVENT_TIME = rf"{_OUTCOME}|onset|arrest|transfer|deterior"
+_EVENT_TIME = rf"{_OUTCOME}|onset|arrest|deterior"
 _SCORE = r"risk|score|prob|pred"
 _SCORE_WORD = r"(risk|score|prob(ability)?|predicted)($|[\W_\d])"
-_DATE = r"\d{1,4}[-/. ](\d{1,2}|\pL{3,9})[-/. ]\d{2,4}([ T].*)?"
+_DATE = r"(\d{1,4}[-/. ](\d{1,2}|\pL{3,9})[-/. ]\d{2,4}|\d\d\pL{3}\d{4}|\pL{3,9} +\d\d?,? \d{4})([ T:].*)?"
 _SITE = r"^(site|hospital|cent(re|er))([\W_]?(name|code))?$"
 _PERSONAL = r"(^|[\W_])dob($|[\W_])|birth.?da|date.?of.?birth|post.?code|zip|address|phone|e.?mail"
 _LONG_NUMBER = r"\+?[\d -]{6,}"
@@ -84,9 +84,12 @@ def suggest(sheet: Sheet) -> dict[str, Any]:
 
 
 def likely_event_time(extract: Extract, score_time: str | None) -> str | None:
-    columns = [each for sheet in extract.sheets.values() for each in sheet.columns.items()]
-    named = [(name, cells) for name, cells in columns if re.search(_EVENT_TIME, name, re.IGNORECASE)]
-    return next((name for name, cells in named if name != score_time and is_date(cells)), None)
+    """Of a second file, if one was added, any date will do."""
+    added = [extract.sheets[title] for title in extract.joined.added] if extract.joined else []
+    columns = [each for sheet in added or extract.sheets.values() for each in sheet.columns.items()]
+    dates = [name for name, cells in columns if name != score_time and is_date(cells)]
+    named = [name for name in dates if re.search(_EVENT_TIME, name, re.IGNORECASE)]
+    return next(iter(named or (dates if added else [])), None)
 
 
 def suggest_for_stays(

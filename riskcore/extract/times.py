@@ -33,10 +33,17 @@ class Clock(StrEnum):
 
 
 class Times(NamedTuple):
-    """For each row, seconds since 1970 or since the start of its stay; NaN where missing."""
+    """For each row, seconds since 1970 or since the start of its stay; NaN where missing.
+
+    at_midnight: it is a bare day, or its own clock says 00:00.
+    """
 
     seconds: Array
     clock: Clock
+    at_midnight: Array
+
+    def take(self, rows: Array) -> "Times":
+        return Times(self.seconds[rows], self.clock, self.at_midnight[rows])
 
 
 def _numbers(found: pa.StructArray, part: str) -> Array:
@@ -87,7 +94,7 @@ def _days(column: Reading, texts: pa.Array, of_each_text: Array) -> Array:
 def read_times(column: Reading) -> Times:
     """A time with a zone becomes UTC, so that a change of the clocks adds no hour and loses none."""
     if (elapsed := _elapsed(column)) is not None:
-        return Times(elapsed[column.cells.codes], Clock.ELAPSED)
+        return Times(elapsed, Clock.ELAPSED, np.zeros(len(elapsed), bool)).take(column.cells.codes)
     pieces, before, after = _cut_at_the_colon(column.cells.texts)
     has_time, start = after >= 0, pc.extract_regex(pieces, _DAY_AND_HOUR)
     days_alone = pc.coalesce(pc.struct_field(start, "day"), pieces)
@@ -109,4 +116,7 @@ def read_times(column: Reading) -> Times:
     is_zoned = has_time & _has(rest, "zone", ".+")[after]
     if is_zoned.any() and (bare := ~is_zoned & ~np.isnan(seconds)).any():
         column.refuse("These times have no time zone, and the others have one. Export them all alike.", bare)
-    return Times(seconds[column.cells.codes], Clock.ZONED if is_zoned.any() else Clock.LOCAL)
+    at_midnight = seconds + np.where(has_time, zone[after], 0) == DAY * days
+    return Times(seconds, Clock.ZONED if is_zoned.any() else Clock.LOCAL, at_midnight).take(
+        column.cells.codes
+    )

@@ -73,7 +73,10 @@ def how_counted(source: Source) -> str:
     if source.plan.repeats is None:
         return ""
     aside = [f"{step.reason.lower()} ({formats.count(step.rows)})" for step in source.set_aside]
-    return f"{repeats_in_words(source.plan.repeats)}." + (f" Set aside: {'; '.join(aside)}." if aside else "")
+    where = " over all sites" if source.plan.site else ""
+    return f"{repeats_in_words(source.plan.repeats)}." + f" Set aside{where}: {'; '.join(aside)}." * bool(
+        aside
+    )
 
 
 def workload(said: dict[str, str], per_week: float | None) -> str:

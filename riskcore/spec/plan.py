@@ -213,6 +213,8 @@ class Plan(Data):
                 "a score that repeats is judged as it was written, so the plan can have no predictors to fit "
                 "and no rules that act whatever the score"
             )
+        if repeats.time == repeats.event_time:
+            raise ValueError("the score's time and the event's need different names: rename one in its file")
         others = [*self.rivals, *self.subgroups, *self.decoys, *(each.column for each in self.conditions)]
         # The event's time can stand for the outcome, the score's for the date, and the stay for the patient.
         shared = [(self.outcome, repeats.event_time), (self.date, repeats.time), (self.id, repeats.stay)]

@@ -111,7 +111,7 @@ def summary(
         "read": analysis.ledger.rows_read,
         "analysed": len(analysis.cohort),
         "left_out": [step._asdict() for step in analysis.ledger.steps],
-    }
+    } | ({"set_aside": [step._asdict() for step in source.set_aside]} if analysis.plan.repeats else {})
     return plain({"rows": rows, "evaluation": {"n": source.n, "events": source.events}, **figures, **choices})
 
 

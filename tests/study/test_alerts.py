@@ -174,6 +174,12 @@ def test_events_on_a_second_sheet_or_in_a_second_file():
         (lambda t: t.assign(ill=t["ill"].mask(t["stay"] == "0004", 0)), "“ill” says no. Which is right?"),
         (lambda t: t.assign(onset=t["onset"].dt.tz_localize(None)), "no time zone"),
         (lambda t: t.assign(onset=t["onset"].dt.floor("D")), "days and no times"),
+        (
+            lambda t: t.assign(onset=t["onset"].mask(t["site"] == "A", t["onset"].dt.floor("D"))),
+            "days and no times",
+        ),
+        (lambda t: t.assign(at=t["at"].dt.floor("D")), "may have come after it"),
+        (lambda t: t.assign(onset=t["onset"] + timedelta(days=90)), "over 7 days after the last score"),
     ],
 )
 def test_doubt_about_an_event_stops_the_analysis(change, said):
@@ -187,6 +193,48 @@ def test_a_label_that_turns_to_1_and_a_probability_need_no_question():
     assert ours(analyse(saved, PLAN), 0.45) == by_hand(table.loc[saved.index], lambda score: score >= 9)
 
 
+def test_a_label_can_be_the_time_of_the_event_and_later_treatment_catches_nothing():
+    table = ward()
+    label = table["at"] >= table["onset"]
+    table["onset"] = table["at"].where(label).groupby(table["stay"]).transform("min")
+    table["ill"] = table["onset"].notna().astype(int)
+    saved = table.assign(label=label.astype(int), treated=label.astype(int)).drop(columns=["onset", "ill"])
+    plan = Plan(
+        outcome="label", scores=["score"], practice="treated", repeats=REPEATS.but(event_time="label")
+    )
+    analysis = analyse(saved, plan)
+    assert ours(analysis, 9) == by_hand(table, lambda score: score >= 9)
+    assert next(each["caught"] for each in summary(analysis)["strategies"] if each["name"] == "Today") == 0
+
+
+def test_a_table_of_suspected_events():
+    table = ward()
+    scores, events = table[["stay", "at", "score"]], table.query("ill == 1")[["stay", "onset", "ill", "site"]]
+    ruled_out = events.assign(ill=0, onset=events["onset"] - timedelta(hours=5))
+    both = with_events(scores, pd.concat([events, ruled_out, ruled_out.head(1).assign(stay="0001")]))
+    assert "not in the table of events" in str(questions(both))
+    plan = PLAN.but(answers={"ill:unlisted": "no", "onset:timed": "ignore"})
+    assert ours(analyse(both, plan), 9) == by_hand(table, lambda score: score >= 9)
+    assert "perhaps “ill”" in str(questions(both, PLAN.but(outcome="il")))
+    assert "only in the table of events" in str(questions(both, plan.but(subgroups=["site"])))
+    assert "Which table holds the events?" in str(questions(with_events(table, events)))
+
+
+@pytest.mark.parametrize(
+    ("stay", "time", "written"),
+    [
+        ("FIN", "taken", lambda at: at.dt.strftime("%d%b%Y:%H:%M:%S")),
+        ("visit_occurrence_id", "taken", lambda at: at.dt.strftime("%b %d %Y %I:%M%p")),
+        ("nhs_number", "charttime", lambda at: at.map(datetime.timestamp)),
+        ("patientunitstayid", "hour_of_stay", lambda at: at.index.to_series()),
+    ],
+)
+def test_repeated_scores_are_noticed_under_other_names(stay, time, written):
+    table = ward()
+    table = pd.DataFrame({stay: table["stay"], time: written(table["at"]), "ill": table["ill"], "risk": 0.1})
+    assert "repeated scores" in str(questions(table, Plan(outcome="ill", scores=["risk"])))
+
+
 def test_repeated_scores_are_noticed_and_re_attendances_are_not():
     table, plain = ward().assign(score=lambda t: t["score"] / 20), Plan(outcome="ill", scores=["score"])
     for plan in (plain, plain.but(id="stay"), plain.but(id="stay", date="at")):
@@ -195,6 +243,7 @@ def test_repeated_scores_are_noticed_and_re_attendances_are_not():
     assert len(analyse(table, plain.but(answers={"repeats": "separate"})).cohort) == len(table)
     days = np.random.default_rng(1).uniform(0, 730, len(table))
     visits = table.assign(at=pd.Timestamp("2025-01-01") + pd.to_timedelta(days.round(2), unit="D"))
+    visits["arrival_hour"] = visits["at"].dt.hour
     assert len(analyse(visits, plain.but(id="stay", date="at")).cohort) == len(table)
 
 

@@ -63,7 +63,7 @@ def test_ranking_case(shared, name):
 def test_glm(shared, complete, name):
     plan = GUSTO if name == "gusto" else FRAMINGHAM
     frame = complete if name == "framingham" else pd.read_csv(shared / f"{name.split('_')[0]}.csv")
-    cohort, plan, _ = clean(extract_of(frame), plan)
+    cohort, plan, *_ = clean(extract_of(frame), plan)
     model = fit(cohort, plan, plan.predictors)
     expected, found = reference(shared)["glm"][name], coefficients(model)
     assert (model.training.rows, model.training.events) == (expected["n"], expected["events"])

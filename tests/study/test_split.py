@@ -120,7 +120,11 @@ def test_a_format_1_plan_keeps_its_hold_out(more):
 )
 def test_no_patient_is_on_both_sides_and_their_other_rows_are_counted(frame, chosen):
     analysis = analysed(
-        frame.assign(id=[f"P{row // 7}" for row in range(1500)]), id="id", date="day", split=chosen
+        frame.assign(id=[f"P{row // 7}" for row in range(1500)]),
+        id="id",
+        date="day",
+        split=chosen,
+        answers={"repeats": "separate"},
     )
     assert not set(patients(analysis.training)) & set(patients(analysis.judged))
     *_, analysed_rows, fitted, judged, neither = tables(analysis)["flow"]["rows"]

@@ -85,7 +85,7 @@ def test_cross_validation_keeps_each_patient_out_of_the_fold_that_judges_them(mo
     analysis = analysed(cohort().assign(id=[f"P{row // 3}" for row in range(1500)]), id="id")
     seen = []
     monkeypatch.setattr(
-        validation, "fit", lambda rows, *rest: seen.append(patients(rows)) or fit(rows, *rest)
+        validation, "fit", lambda rows, *rest, like: seen.append(patients(rows)) or fit(rows, *rest)
     )
     assert cross_validate(analysis, repeats=1)["fold"].tolist() == [1, 2, 3, 4, 5]
     assert all(set(np.bincount(ids)) == {0, 3} for ids in seen)
