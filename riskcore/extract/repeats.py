@@ -20,10 +20,10 @@ ROWS_EACH_WITHOUT_DATES = 8
 FEWEST_IDS, ROWS_LOOKED_AT = 10, 50_000
 UNIX_TIME = 5e8  # no count of hours or minutes is so large
 KEY, YES, NO = "repeats", "stays", "separate"
-_STAY = "stay|encounter|enc|visit|admission|hospitali[sz]ation|episode|spell|csn|hadm|fin"
-_PATIENT = "patient|pat|subject|person|study|record|case|mrn|nhs|hospital(?=n)|id"
-_ID = "({0})|.*({0})(occurrence)?(id|no|num|nbr|number|key)"
-_TIME = r"time|date|dttm|hour|minute|iculos|offset|_at$"
+_STAY = "stay|encounter|enc|visit|admission|hospitali[sz]ation|episode|spell|csn|hadm|fin|account"
+_PATIENT = "patient|pat|subject|person|study|record|case|mrn|nhs|hosp(ital)?(?=n)|pseudo|pid|id"
+_ID = "({0})|.*({0})(occurrence|epic)?(id|identifier|no|num|nbr|number|key|csn)"
+_TIME = r"time|date|dttm|hour|minute|iculos|offset|_at$|^ts?$|^when$"
 
 
 class Noticed(NamedTuple):
@@ -44,7 +44,7 @@ class Noticed(NamedTuple):
 
 
 def _runs_in_time(ids: Cells, times: Cells, sheet: Sheet) -> bool:
-    """Judged on whole ids, of a large file only some. A time that never changes in an id is no score's."""
+    """Judged on whole ids, of a large file only some."""
     every = len(ids.codes) // ROWS_LOOKED_AT + 1
     chosen = (np.arange(len(ids.texts)) % every == 0) & ~is_blank_id(ids.texts)
     if len(rows := np.flatnonzero(chosen[ids.codes])) < RUN:
@@ -59,7 +59,7 @@ def _runs_in_time(ids: Cells, times: Cells, sheet: Sheet) -> bool:
         even = np.unique(steps[steps > 0], return_counts=True)[1].max(initial=0)
         return bool(len(rows) >= ROWS_EACH_WITHOUT_DATES * chosen.sum() and even > len(rows) / 2)
     span = when[RUN - 1 :] - when[: 1 - RUN]
-    in_a_run = (who[RUN - 1 :] == who[: 1 - RUN]) & (span > 0) & (span <= RUN_DAYS * DAY)
+    in_a_run = (who[RUN - 1 :] == who[: 1 - RUN]) & (span <= RUN_DAYS * DAY)
     return bool(in_a_run.sum() >= SHARE_IN_RUNS * len(rows))
 
 
@@ -79,7 +79,11 @@ def notice(sheet: Sheet, identifier: str | None = None, date: str | None = None)
         for name in (columns if ids else ())
         if name == date or is_date(columns[name]) or re.search(_TIME, name, re.IGNORECASE)
     ]
-    for stay, time in product(ids, sorted(times, key=lambda name: -len(columns[name].texts))):
+    times = [name for name in times if not re.search("birth|dob|death|died", name, re.IGNORECASE)]
+    times.sort(key=lambda name: -len(columns[name].texts))
+    # Of the dates, only the most varied: another, such as that of registration, is the same for a patient.
+    dates = [name for name in times if is_date(columns[name])]
+    for stay, time in product(ids, [name for name in times if name not in dates[1:] or name == date]):
         if stay != time and _runs_in_time(columns[stay], columns[time], sheet):
             return Noticed(stay, time, rows / len(columns[stay].texts))
     return None

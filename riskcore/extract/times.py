@@ -21,6 +21,13 @@ _AFTER_THE_HOUR = (
     r"(?i)^(?P<minute>[0-5]\d)(?::(?P<second>[0-6]\d(?:[.,]\d+)?))?\s*(?:(?P<half>[ap])\.?m\.?)?\s*"
     r"(?P<zone>z|utc|gmt|(?P<sign>[-+])(?P<zone_hours>\d\d):?(?P<zone_minutes>\d\d)?)?$"
 )
+_OTHER_FORMS = {
+    r"^(\d\d[A-Za-z]{3}\d+):": r"\1 ",  # SAS
+    r"( \d\d?)\.(\d\d)\.(\d\d(\.\d+)?( ?[APap][Mm])?)$": r"\1:\2:\3",  # Oracle
+    r"(\d \d\d?)\.(\d\d)$": r"\1:\2",
+    r"^(\d{8})T?(\d\d)(\d\d)(\d\d)": r"\1 \2:\3:\4",  # HL7
+    r"^(\d{8}|\S+[-/.]\d+ )T?(\d\d)(\d\d)$": r"\1 \2:\3",
+}
 _SERIAL_DAY = r"[1-7]\d{4}"
 
 
@@ -76,8 +83,11 @@ def _cut_at_the_colon(texts: pa.Array) -> tuple[pa.Array, Array, Array]:
 
     Millions of distinct times have only thousands of pieces, so no pattern is tried on the times themselves.
     """
-    if any(re.match(r"\d\d[A-Za-z]{3}\d+:", text) for text in texts[:10].to_pylist()):  # as SAS writes them
-        texts = pc.replace_substring(texts, ":", " ", max_replacements=1)
+    first = texts[:20].to_pylist()
+    for pattern, with_colons in _OTHER_FORMS.items():
+        if any(re.search(pattern, text) for text in first):
+            texts = pc.replace_substring_regex(texts, pattern, with_colons)
+            break
     halves = pc.split_pattern(texts, ":", max_splits=1)
     pieces, starts = halves.values.dictionary_encode(), halves.offsets.to_numpy()
     codes = pieces.indices.to_numpy()

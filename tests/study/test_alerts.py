@@ -117,6 +117,9 @@ def test_a_plain_loop_agrees_at_every_threshold_in_any_order(seed, warning, ever
         lambda time: time.astimezone(ZoneInfo("America/St_Johns")).strftime("%m/%d/%Y %I:%M:%S %p %z"),
         lambda time: time.strftime("%Y-%m-%dT%H:%M:%S.000Z"),
         lambda time: time.strftime("%d%b%Y:%H:%M:%S").upper(),
+        lambda time: time.strftime("%d-%b-%Y %I.%M.%S.000000 %p"),
+        lambda time: time.strftime("%Y%m%d%H%M%S"),
+        lambda time: time.strftime("%m/%d/%Y %H%M"),
         lambda time: time.strftime("%d.%m.%Y %H:%M").removesuffix(" 00:00"),
         lambda time: f"{time.timestamp() / 86400 + 25569:.8f}",
     ],
@@ -225,6 +228,7 @@ def test_a_table_of_suspected_events():
     [
         ("FIN", "taken", lambda at: at.dt.strftime("%d%b%Y:%H:%M:%S")),
         ("visit_occurrence_id", "taken", lambda at: at.dt.strftime("%b %d %Y %I:%M%p")),
+        ("pid", "day", lambda at: at.dt.date.astype(str)),
         ("nhs_number", "charttime", lambda at: at.map(datetime.timestamp)),
         ("patientunitstayid", "hour_of_stay", lambda at: at.index.to_series()),
     ],
