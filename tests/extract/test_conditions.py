@@ -31,7 +31,7 @@ def test_a_rule_is_in_its_own_files_unit_and_keeps_its_meaning_in_another(first,
     plan = plan.with_column("lactate", typical=(0.2, 30))
     rule = Condition(column="lactate", at_least=2 / first)
     for divisor in (first, later):
-        cohort, plan, _ = cohort_of(
+        cohort, plan, *_ = cohort_of(
             WARD.assign(lactate=(WARD.lactate / divisor).round(6)), plan.but(rules=[rule])
         )
         assert meets(cohort, rule, plan).sum() == (WARD.lactate >= 2).sum()
