@@ -177,6 +177,7 @@ def clean(extract: Extract, plan: Plan, model: Model | None = None, *, as_signed
     judged_so_far = len(steps)
     leave_out(stays.unjudged if stays else [])
     set_aside = (*steps[judged_so_far:], *(stays.unmatched if stays else []))
+    eligible = keep.copy()
     no_outcome = leave_out([("Outcome not recorded", rows[plan.outcome].isna())])
     incomplete = no_outcome + leave_out(_incomplete(rows, plan))
     without_score = 0
@@ -216,5 +217,6 @@ def clean(extract: Extract, plan: Plan, model: Model | None = None, *, as_signed
         set_aside=set_aside,
         nothing_new=used.nothing_new,
         fingerprints=used.new,
+        incomplete_by_site=rows[plan.site][eligible & ~keep].value_counts().to_dict() if plan.site else {},
     )
     return Cleaned(cohort, plan, ledger, stays.traces if stays else {})

@@ -8,7 +8,7 @@ so re-sorting the file changes no figure.
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -46,6 +46,7 @@ class Ledger:
     set_aside: tuple[Step, ...] = ()  # the events that no repeated score could be judged on
     nothing_new: bool = False  # every row is one of `Plan.already_used`
     fingerprints: tuple[Fingerprint, ...] = ()  # of the other rows
+    incomplete_by_site: dict[str, int] = field(default_factory=dict)
 
 
 def cohort_index(patient: Array, position: Array) -> pd.MultiIndex:

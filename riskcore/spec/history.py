@@ -7,6 +7,8 @@ from riskcore.spec.data import Data
 from riskcore.spec.fingerprint import Fingerprint
 from riskcore.spec.interval import Interval
 
+Span = tuple[datetime.date, datetime.date]  # its first day and its last
+
 
 class Verdict(StrEnum):
     KEEP = "keep"
@@ -58,6 +60,7 @@ class Baseline(Data):
 
     fingerprints: tuple[Fingerprint, ...]
     incomplete: float
+    incomplete_by_site: dict[str, float] = {}
     per_week: float | None
     adherence: Adherence | None
     zones: dict[str, dict[str, int]] = {}
@@ -82,6 +85,7 @@ class Period(Data):
 
     limits: for each watched measure, what was promised and the range in which its trigger stays quiet.
     fingerprints: of the extract's new rows, kept with its last period.
+    parts: the spans of days that were judged, if there is a hole between its dates. sites: their rows.
     """
 
     first_date: datetime.date | None
@@ -93,3 +97,5 @@ class Period(Data):
     verdict: Verdict
     alarms: tuple[Alarm, ...]
     fingerprints: tuple[Fingerprint, ...] = ()
+    parts: tuple[Span, ...] = ()
+    sites: dict[str, int] = {}

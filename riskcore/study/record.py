@@ -95,10 +95,17 @@ def alert_load(analysis: Analysis, ratio: float) -> AlertLoad | None:
     )
 
 
+def share_incomplete_by_site(analysis: Analysis) -> dict[str, float]:
+    kept = analysis.cohort[analysis.plan.site].value_counts().to_dict() if analysis.plan.site else {}
+    lost = analysis.ledger.incomplete_by_site
+    return {str(site): rows / (rows + kept.get(site, 0)) for site, rows in lost.items() if rows}
+
+
 def _baseline(analysis: Analysis, meeting: Meeting) -> Baseline:
     return Baseline(
         fingerprints=analysis.ledger.fingerprints,
         incomplete=share_incomplete(analysis),
+        incomplete_by_site=share_incomplete_by_site(analysis),
         per_week=source_of(analysis).per_week,
         adherence=adherence(analysis, meeting),
         zones=zone_counts(analysis, meeting.ratio, meeting.admit_ratio) if meeting.admit_ratio else {},
