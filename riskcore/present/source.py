@@ -26,9 +26,8 @@ def limits(source: Source) -> str:
 
 
 def rows_judged(source: Source) -> str:
-    return (
-        f"{count(source.n)} {source.plan.wording.rows}{' kept back for testing' if source.is_split else ''}"
-    )
+    rows = source.plan.wording.rows
+    return counted(source.n, rows, rows) + (" kept back for testing" if source.is_split else "")
 
 
 def model_name(source: Source) -> str:
