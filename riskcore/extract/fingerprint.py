@@ -46,24 +46,29 @@ def _total(hashes: Array) -> str:
     return f"{hashes.sum(dtype=np.uint64):016x}"
 
 
+def _is_varied(hashes: Array) -> bool:
+    return len(pd.unique(hashes)) >= FEWEST_SHARING
+
+
 def _is_distinctive(hashes: Array) -> bool:
     """A few rows are never summed, nor are so few kinds of row that others could match them by chance."""
-    return len(hashes) >= MANY_ROWS or len(np.unique(hashes)) >= FEWEST_SHARING
+    return len(hashes) >= MANY_ROWS or _is_varied(hashes)
 
 
-def _column_sets(plan: Plan) -> list[tuple[str, ...]]:
+def _input_sets(plan: Plan) -> list[tuple[str, ...]]:
     """One for each model, because a review reads only the columns of the one that was signed."""
     alone = dict.fromkeys([*plan.scores, *plan.rival_scores, *(rule.column for rule in plan.compare)])
     inputs = [plan.predictors, *((name,) for name in alone)]
-    return [(plan.outcome, *sorted(names)) for names in inputs if names]
+    return [tuple(sorted(names)) for names in inputs if names]
 
 
 def recognise(rows: pd.DataFrame, plan: Plan) -> Recognised:
     """Take each block of `plan.already_used` off the top or the bottom of the file, until none is left.
 
     Where dates part the old rows from the new, they do it alone: a row that was read but too recent to
-    be used must not be taken for a used one.
+    be used must not be taken for a used one. Rows read without their outcomes are known by their inputs.
     """
+    has_events = bool((rows[plan.outcome] == 1).any())
 
     @cache
     def hashes(columns: tuple[str, ...]) -> Array:
@@ -72,6 +77,8 @@ def recognise(rows: pd.DataFrame, plan: Plan) -> Recognised:
     def without_a_block(start: int, end: int) -> tuple[int, int] | None:
         for block in plan.already_used:
             if block.rows > end - start or not set(block.columns) <= set(rows):
+                continue
+            if has_events and plan.outcome not in block.columns:
                 continue
             if _total(hashes(block.columns)[start : start + block.rows]) == block.total:
                 return start + block.rows, end
@@ -84,9 +91,12 @@ def recognise(rows: pd.DataFrame, plan: Plan) -> Recognised:
         start, end = rest
     to_leave_out = np.full(len(rows), start < end)
     to_leave_out[start:end] = False
+    with_outcome = [(plan.outcome, *inputs) for inputs in _input_sets(plan)]
+    summed = [columns for columns in with_outcome if _is_distinctive(hashes(columns)[start:end])]
+    if not plan.date or plan.date in plan.optional:
+        summed += [inputs for inputs in _input_sets(plan) if _is_varied(hashes(inputs)[start:end])]
     new = tuple(
         Fingerprint(columns=columns, rows=end - start, total=_total(hashes(columns)[start:end]))
-        for columns in _column_sets(plan)
-        if _is_distinctive(hashes(columns)[start:end])
+        for columns in summed
     )
     return Recognised(to_leave_out, start == end, new)

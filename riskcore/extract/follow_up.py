@@ -31,7 +31,13 @@ def used_by_date(rows: pd.DataFrame, plan: Plan) -> list[tuple[str, Array]]:
     used = dates <= np.datetime64(plan.after)
     for first, last in plan.never_used:
         used &= ~dates.between(np.datetime64(first), np.datetime64(last))
-    return [(f"Dates already used, up to {in_words(plan.after)}", used.to_numpy())]
+    when = "at signing or in a review" if plan.never_used else f"up to {in_words(plan.after)}"
+    return [(f"Dates already used, {when}", used.to_numpy())]
+
+
+def date_given(plan: Plan) -> datetime.date | None:
+    """Of the extract. A review that was given none puts the last day used in its place."""
+    return None if plan.extracted_on == plan.after else plan.extracted_on
 
 
 def _since(dates: pd.Series, taken: datetime.date, days: int) -> Array:
@@ -61,8 +67,7 @@ def too_recent(rows: pd.DataFrame, kept: Array, plan: Plan, remarks: Remarks) ->
     """The ledger's reason and the rows, if any are left out. Whatever is assumed is noted."""
     days = plan.follow_up_days
     if not days:
-        # A review that was given no date puts the record's last one in both fields.
-        if plan.extracted_on not in (None, plan.after):
+        if date_given(plan):
             text = "the plan has no days of follow-up, so the date of the extract leaves no row out"
             remarks.notes.append(Note("", text, is_warning=True))
         return []
@@ -78,10 +83,10 @@ def too_recent(rows: pd.DataFrame, kept: Array, plan: Plan, remarks: Remarks) ->
             text = f"No date of the extract, so {days} days of follow-up are assumed for every row"
             remarks.notes.append(Note("", text))
             return []
-    if plan.extracted_on is None or plan.extracted_on < last:
+    if (given := date_given(plan)) is None or given < last:
         # No file is older than its last row, so a date kept from an earlier extract moves forward.
         remarks.notes.append(
             Note("", f"The date of the extract is taken to be its last row's, {in_words(last)}")
         )
-    taken = max(plan.extracted_on or last, last)
+    taken = max(given or last, last)
     return [(f"Too recent for {days} days of follow-up by {in_words(taken)}", _since(dates, taken, days))]

@@ -1,5 +1,9 @@
 """The periods since signing: a strip of verdicts, a table, and trends against the promise."""
 
+import calendar
+import datetime
+import re
+
 import numpy as np
 
 from riskcore.core.estimate import stacked
@@ -16,17 +20,30 @@ TRENDS_NOTE = (
     "Blue: the promise, or for following the rule the best so far. Dotted: control limits. A cross lies "
     "beyond them, and fires a trigger."
 )
-MOST_TICKS, TICK_WIDTH = 4, 8
+MOST_TICKS, TICK_WIDTH = 4, 7
+
+
+def span(first: datetime.date, last: datetime.date) -> str:
+    """Months are named alone only if they are whole.
+
+    >>> [span(datetime.date(2026, 1, 1), datetime.date(2026, *end)) for end in [(3, 31), (3, 1), (1, 9)]]
+    ['Jan–Mar 2026', '1 Jan–1 Mar 2026', '1–9 Jan 2026']
+    """
+    start, end = ([str(day.day), f"{day:%b}", str(day.year)] for day in (first, last))
+    if first.day == 1 and last.day == calendar.monthrange(last.year, last.month)[1]:
+        start, end = start[1:], end[1:]
+    for part in reversed(end):
+        if start[-1] != part:
+            break
+        start.pop()
+    return "–".join(filter(None, [" ".join(start), " ".join(end)]))
 
 
 def label(period: Period, position: int) -> str:
     """Such as "Jan–Mar 2026", or with no dates "Period 1"."""
-    first, last = period.first_date, period.last_date
-    if first is None or last is None:
+    if period.first_date is None or period.last_date is None:
         return f"Period {position + 1}"
-    if first.year != last.year:
-        return f"{first:%b %Y}–{last:%b %Y}"
-    return f"{last:%b %Y}" if first.month == last.month else f"{first:%b}–{last:%b %Y}"
+    return span(period.first_date, period.last_date) + (", in part" if period.parts else "")
 
 
 def _verdict(period: Period) -> str:
@@ -81,6 +98,11 @@ def table(periods: list[Period], words: Wording) -> formats.Table:
     ]
 
 
+def _tick(name: str) -> str:
+    """A line may break between two dates."""
+    return draw.wrapped(re.sub(r"(?<=[a-z])–(?=\d)", "– ", name), TICK_WIDTH)
+
+
 def _trend(periods: list[Period], measure: str, title: str) -> Chart | None:
     drawn = [
         at
@@ -106,7 +128,7 @@ def _trend(periods: list[Period], measure: str, title: str) -> Chart | None:
         draw.dots(x[outside], values[outside], draw.EVENTS, 12, hoverinfo="y"),
     ]
     ticks = drawn[:: -((len(drawn) - 1) // MOST_TICKS + 1)][::-1]
-    names = [draw.wrapped(label(periods[at], at), TICK_WIDTH) for at in ticks]
+    names = [_tick(label(periods[at], at)) for at in ticks]
     across = draw.named_axis(names, ticks, showgrid=False, tickangle=0)
     up = draw.axis() if measure == "oe_ratio" else draw.share_axis("")
     alt = f"{outside.sum()} of {len(x)} periods lie outside the control limits."

@@ -1,6 +1,7 @@
 """Is the rule that we signed still safe? A review's verdict in clinical words."""
 
 import math
+from collections.abc import Iterable
 from itertools import groupby
 
 from riskcore.present import comparison, formats, history, measures, review
@@ -12,18 +13,19 @@ from riskcore.spec.plan import Plan
 from riskcore.study.findings.doubts import Doubt, Gap
 from riskcore.study.findings.review import Fired
 from riskcore.study.findings.triggers import AMONG_SENT_HOME, FOLLOWED, GROUP, OVERRIDDEN, SAFETY_LIMIT
+from riskcore.study.groups import Group
 from riskcore.study.review_evidence import ReviewEvidence
 
 # For each trigger, gravest first: what is said if it fell, and if it rose.
 CLAUSES = {
     SAFETY_LIMIT: ("", "events among those who would be {spared} broke the safety limit"),
     OVERRIDDEN: (
-        "the rule was not followed: most of those it would {act} were {spared}",
-        "the rule was not followed: most of those who would be {spared} were {acted}",
+        "the rule was not followed{at}: most of those it would {act} were {spared}",
+        "the rule was not followed{at}: most of those who would be {spared} were {acted}",
     ),
     GROUP: (
-        "{where} had fewer events for its predicted risks than the rest",
-        "{where} had more events for its predicted risks than the rest",
+        "{where} had fewer events for {its} predicted risks than the rest",
+        "{where} had more events for {its} predicted risks than the rest",
     ),
     AMONG_SENT_HOME: ("", "events among those who would be {spared} were more common than promised"),
     "oe_ratio": (
@@ -43,26 +45,36 @@ CLAUSES = {
 }
 GAPS = {
     Gap.NO_OUTCOME: "{share} of the new rows have no outcome",
+    Gap.NO_DATE: "{share} of the rows that may be new have no date, and were left out",
+    Gap.AT_A_SITE: "{share} of the new rows at {where} lack the outcome or a value that is needed",
     Gap.LEFT_OUT: "{share} of the new rows lack a value that is needed, and were left out",
     Gap.FILLED_IN: "{column} is missing in {share} of the rows, far more than at signing",
     Gap.UNSEEN: "{column} has a category that the model never saw in {share} of the rows",
 }
-IN_THE_ANSWER, NOTES_SHOWN = 2, 3
+IN_THE_ANSWER, NOTES_SHOWN, SPANS_SHOWN = 2, 3, 6
 
 
-def _where(alarm: Alarm, plan: Plan) -> str:
-    return f"“{group_label(plan, alarm.column, alarm.group)}”"
+def _where(places: Iterable[Alarm | Doubt | Group], plan: Plan) -> str:
+    return formats.listing(f"“{group_label(plan, each.column, each.group)}”" for each in places)
 
 
-def _clause(alarm: Alarm, found: ReviewEvidence) -> str:
-    where = _where(alarm, found.source.plan)
-    places = {"where": where, "at": f" at {where}" if alarm.group else ""}
-    return CLAUSES[alarm.trigger][alarm.rose].format_map(dict(review.words_of(found.record)) | places)
+def _clauses(alarms: Iterable[Alarm], found: ReviewEvidence) -> list[str]:
+    """One for each thing that happened, with all the places where it did."""
+    alike: dict[tuple[str, bool], list[Alarm]] = {}
+    for alarm in alarms:
+        alike.setdefault((alarm.trigger, alarm.rose), []).append(alarm)
+    clauses = []
+    for (trigger, rose), same in alike.items():
+        placed = [alarm for alarm in same if alarm.group]
+        where = _where(placed, found.source.plan)
+        at = f" at {where}" if len(placed) == len(same) else f", overall and at {where}"
+        places = {"where": where, "at": at if placed else "", "its": "their" if placed[1:] else "its"}
+        clauses.append(CLAUSES[trigger][rose].format_map(dict(review.words_of(found.record)) | places))
+    return clauses
 
 
 def _when(fired: Fired, found: ReviewEvidence) -> str:
-    new = len(found.finding.periods)
-    at = len(found.periods) - new + (new - 1 if fired.period is None else fired.period)
+    at = found.finding.new[-1] if fired.period is None else fired.period
     name = history.label(found.periods[at], at)
     if fired.alarm.together > 1:
         if at == len(found.periods) - 1:
@@ -71,32 +83,74 @@ def _when(fired: Fired, found: ReviewEvidence) -> str:
     return "" if fired.period is None else f"in {name}, "
 
 
-def _gravest_first(found: ReviewEvidence) -> list[Fired]:
-    def rank(each: Fired) -> tuple[bool, int]:
-        is_the_cause = found.finding.confined and each.alarm.trigger == GROUP
-        return not is_the_cause, list(CLAUSES).index(each.alarm.trigger)
+def _gravest_first(found: ReviewEvidence) -> list[list[Fired]]:
+    """Each list makes one clause. A group with fewer events comes after any change in everyone."""
 
-    return sorted(found.finding.fired, key=rank)
+    def rank(each: Fired) -> tuple[int, int, bool, str]:
+        alarm, tier = each.alarm, 1
+        if alarm.trigger == GROUP:
+            tier = 0 if found.finding.confined else 1 if alarm.rose else 2
+        return tier, list(CLAUSES).index(alarm.trigger), not alarm.rose, _when(each, found)
+
+    return [list(same) for _, same in groupby(sorted(found.finding.fired, key=rank), rank)]
 
 
-def _what_moved(fired: list[Fired], found: ReviewEvidence) -> str:
-    return " ".join(
-        formats.capital(f"{when}{', and '.join(_clause(each.alarm, found) for each in same)}.")
-        for when, same in groupby(fired, lambda each: _when(each, found))
-    )
+def _what_moved(fired: list[list[Fired]], found: ReviewEvidence) -> str:
+    sentences = []
+    for when, same in groupby(fired, lambda alike: _when(alike[0], found)):
+        clauses = _clauses((each.alarm for alike in same for each in alike), found)
+        sentences.append(formats.capital(f"{when}{', and '.join(clauses)}."))
+    return " ".join(sentences)
 
 
 def _doubts(doubts: list[Doubt], plan: Plan) -> str:
-    def share(doubt: Doubt) -> str:
-        return "many" if math.isnan(doubt.share) else formats.percent(doubt.share)
+    def said(doubt: Doubt) -> str:
+        share = "many" if math.isnan(doubt.share) else formats.percent(doubt.share)
+        return GAPS[doubt.gap].format(
+            share=share, column=plan.label(doubt.column), where=_where([doubt], plan)
+        )
 
-    said = [GAPS[each.gap].format(share=share(each), column=plan.label(each.column)) for each in doubts]
-    return f"{formats.capital('; '.join(said))}."
+    return f"{formats.capital('; '.join(map(said, doubts)))}."
+
+
+def _rows(found: ReviewEvidence) -> str:
+    about, finding = found.source, found.finding
+    rows = f"{rows_judged(about)} with {formats.counted(about.events, 'event')}"
+    if math.isnan(about.n):
+        rows = f"too few {about.plan.wording.rows} to show"
+    if finding.is_late:
+        return f"{rows} from {formats.listing(history.label(found.periods[at], at) for at in finding.new)}"
+    return rows
+
+
+def _not_covered(found: ReviewEvidence) -> list[str]:
+    """The sites and days of which nothing is known, so that no verdict is taken to speak for them."""
+    left, plan, said = found.finding.unreviewed, found.source.plan, []
+    for sites, when in [(left.sites, ""), (left.sites_at_times, " for part of the time")]:
+        if where := _where([Group(plan.site or "", site) for site in sites], plan):
+            said.append(f"This does not cover {where}{when}, with few rows to judge or none.")
+    if found.record.plan.site and not plan.site:
+        said.append("The extract names no sites, so none was checked by itself.")
+    days = [history.span(*each) for each in left.days]
+    if left.after:
+        days.append(f"the days after {history.span(left.after, left.after)}")
+    if days:
+        said.append(f"Not yet reviewed: {formats.listing(days, SPANS_SHOWN)}.")
+    return said
+
+
+def _how_to_cover(found: ReviewEvidence) -> str:
+    left, days = found.finding.unreviewed, found.source.plan.follow_up_days
+    recent = (
+        f"The last rows are too recent for {days} days of follow-up, unless the extract's date is later. "
+    )
+    advice = "Days not yet reviewed are judged whenever an extract holds them with their outcomes."
+    return (recent if left.after else "") + (advice if left.after or left.days else "")
 
 
 def _verdict(found: ReviewEvidence) -> str:
     finding, plan, minutes = found.finding, found.source.plan, found.record.minutes
-    rows = f"{rows_judged(found.source)} with {formats.counted(found.source.events, 'event')}"
+    rows = _rows(found)
     moved = _what_moved(_gravest_first(found)[:IN_THE_ANSWER], found)
     if finding.verdict is Verdict.NO_OUTCOMES:
         text = "No outcomes yet, so there is no verdict on safety."
@@ -126,14 +180,19 @@ def answer(found: ReviewEvidence) -> str:
             "This is the very file that the model was fitted on, so it says nothing new. "
             "A review needs a later extract."
         )
+    if finding.nothing_new and finding.overlap_is_checked:
+        return " ".join(["This extract was reviewed before, so it says nothing new.", *_not_covered(found)])
     if finding.nothing_new:
         return (
             "These are the very rows that were used before, at signing or in a review, so they say nothing "
             "new. A review needs a later extract."
         )
-    if finding.overlap_is_checked or finding.doubts:
+    if finding.doubts:
         return _verdict(found)
-    return f"{_verdict(found)} With no dates, overlap with the rows already used cannot be ruled out."
+    said = [_verdict(found), *_not_covered(found)]
+    if not finding.overlap_is_checked:
+        said.append("With no dates, overlap with the rows already used cannot be ruled out.")
+    return " ".join(said)
 
 
 def _main_figures(found: ReviewEvidence) -> str:
@@ -151,7 +210,8 @@ def _main_figures(found: ReviewEvidence) -> str:
         now, then = against_promise(AMONG_SENT_HOME)
         text += f" Of the rest, {now} had an event, against {then}."
     if found.followed and not math.isnan(found.followed.estimate):
-        text += f" What was done agreed with it in {formats.percent(found.followed.estimate)} of decisions."
+        recorded = formats.counted(found.finding.decisions, "recorded decision")
+        text += f" What was done agreed with it in {formats.percent(found.followed.estimate)} of {recorded}."
     return text
 
 
@@ -159,15 +219,17 @@ def _to_watch(found: ReviewEvidence) -> str:
     """The groups that stand out in these rows, though not enough to fire a trigger."""
     finding = found.finding
     fired = {(each.alarm.column, each.alarm.group) for each in finding.fired if each.alarm.trigger == GROUP}
-    clauses = [_clause(alarm, found) for alarm in finding.moved if (alarm.column, alarm.group) not in fired]
+    clauses = _clauses([each for each in finding.moved if (each.column, each.group) not in fired], found)
     return f"To watch, though it fired no trigger of its own: {'; '.join(clauses)}." if clauses else ""
 
 
 def explanation(found: ReviewEvidence) -> list[str]:
     """What follows the answer: the main figures, and whatever else moved."""
     finding = found.finding
-    if finding.nothing_new:
+    if finding.same_file:
         return []
+    if finding.nothing_new:
+        return list(filter(None, [_how_to_cover(found)]))
     if finding.doubts:
         moved = _what_moved(_gravest_first(found), found)
         advice = (
@@ -175,14 +237,16 @@ def explanation(found: ReviewEvidence) -> list[str]:
         )
         return [advice, f"Triggers fired even on those rows. {moved}" if moved else ""]
     others = _what_moved(_gravest_first(found)[IN_THE_ANSWER:], found)
-    earlier = found.periods[: len(found.periods) - len(finding.periods)]
     alarmed = [
-        history.label(each, at) for at, each in enumerate(earlier) if each.verdict is Verdict.INVESTIGATE
+        history.label(each, at)
+        for at, each in enumerate(found.periods)
+        if each.verdict is Verdict.INVESTIGATE and at not in finding.new
     ]
     reminder = ""
     if alarmed and finding.verdict is not Verdict.INVESTIGATE:
         reminder = f"An earlier verdict was to investigate: {formats.listing(alarmed)}."
-    return list(filter(None, [f"{others} {_main_figures(found)}".strip(), _to_watch(found), reminder]))
+    figures = f"{others} {_main_figures(found)}".strip()
+    return list(filter(None, [figures, _to_watch(found), reminder, _how_to_cover(found)]))
 
 
 def applied(found: ReviewEvidence) -> str:
@@ -222,9 +286,11 @@ def about_remedies(found: ReviewEvidence) -> str:
     if found.record.model.is_rule:
         return ""  # it has no risks to update
     if found.finding.confined:
-        where = formats.listing(_where(alarm, found.source.plan) for alarm in found.finding.moved)
+        where = _where(found.finding.moved, found.source.plan)
         return (
             f"No update is offered: it would move everyone's risks, and the change is shown only in {where}. "
             "Look there for the cause, such as a new assay, pathway or way of coding."
         )
+    if found.finding.is_late and found.finding.score_has_moved:
+        return "No update is offered: it would be learned from these rows, and later ones have been reviewed."
     return comparison.remedies_note(found.remedies) if found.finding.allows_a_remedy else ""

@@ -54,6 +54,7 @@ class Drift(NamedTuple):
 
     counts: by level or decile, with a column for each side. totals: the rows on each side.
     level_names: by their key in `counts`; empty for a number. unseen: rows with a level that training lacked.
+    shift: the share of rows that would have to change level or decile to look as before. NaN if withheld.
     """
 
     column: str
@@ -62,6 +63,13 @@ class Drift(NamedTuple):
     level_names: dict[str, str]
     quartiles: dict[str, tuple[float, ...]]
     unseen: float
+    shift: float
+
+
+def shift_in(counts: pd.DataFrame, totals: pd.Series) -> float:
+    """NaN if any count is."""
+    shares = counts / totals
+    return float((shares["now"] - shares["then"]).abs().sum(skipna=False) / 2)
 
 
 def drift(analysis: Analysis, name: str, then: Profile) -> Drift:
@@ -78,7 +86,8 @@ def drift(analysis: Analysis, name: str, then: Profile) -> Drift:
     seen = analysis.model.levels.get(name)
     unseen = int((column.notna() & ~is_level(column, *seen)).sum()) if seen and levels(column) else 0
     quartiles = {side: found.quartiles for side, found in sides.items()}
-    return Drift(name, counts, counts.sum(), {} if spec.kind == "number" else names, quartiles, unseen)
+    names, totals = {} if spec.kind == "number" else names, counts.sum()
+    return Drift(name, counts, totals, names, quartiles, unseen, shift_in(counts, totals))
 
 
 def drifts(analysis: Analysis, record: Record) -> list[Drift]:
@@ -86,7 +95,7 @@ def drifts(analysis: Analysis, record: Record) -> list[Drift]:
 
 
 def drift_table(inputs: list[Drift]) -> pd.DataFrame:
-    """Ranked by `moved`: the share of rows that would have to change level or decile to look as before.
+    """Ranked by `moved`, which is each input's shift.
 
     Other columns: column; level, the one that moved most; unseen; and for then_ and now_, a number's
     quartiles, the share missing and that level's share.
@@ -96,7 +105,7 @@ def drift_table(inputs: list[Drift]) -> pd.DataFrame:
         shares = each.counts / each.totals
         change = (shares["now"] - shares["then"]).abs().fillna(0)
         key = "yes" if "yes" in each.level_names else max(each.level_names, key=change.get, default=None)
-        row = {"column": each.column, "level": each.level_names.get(key or "", ""), "moved": change.sum() / 2}
+        row = {"column": each.column, "level": each.level_names.get(key or "", ""), "moved": each.shift}
         for side in SIDES:
             row[f"{side}_quartiles"] = each.quartiles[side]
             row[f"{side}_missing"] = shares[side][MISSING]

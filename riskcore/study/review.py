@@ -10,13 +10,16 @@ import numpy as np
 from riskcore.extract.awaited import clean_without_outcomes, rows_with_outcomes
 from riskcore.extract.cells import Extract
 from riskcore.extract.cohort import positions
+from riskcore.extract.follow_up import date_given, used_by_date
 from riskcore.extract.locate import choose_sheet
 from riskcore.extract.read import Readable, read_extract
 from riskcore.extract.reading import Remarks
 from riskcore.spec.history import Period
+from riskcore.spec.meeting import Meeting
 from riskcore.spec.plan import Plan, Split
 from riskcore.spec.problems import InputError, Problem
 from riskcore.spec.record import Minutes, Record
+from riskcore.study import days
 from riskcore.study.analysis import Analysis, Progress, analyse, quiet
 from riskcore.study.findings.review import ReviewFinding, review_finding
 from riskcore.study.record import make_record, reproduce
@@ -30,13 +33,13 @@ class Review:
     """A record with its history so far, and its frozen model on one more extract.
 
     rows: that extract's analysis. Unless it `has_outcomes`, nothing about events may be read from it.
-    earlier: the periods before this extract, with any of this run's that could not join the history.
+    unjoined: the periods of this run's earlier extracts that could not join the history.
     """
 
     record: Record
     rows: Analysis
     has_outcomes: bool = True
-    earlier: tuple[Period, ...] = ()
+    unjoined: tuple[Period, ...] = ()
 
     @property
     def analysis(self) -> Analysis:
@@ -47,7 +50,7 @@ class Review:
     @cached_property
     def finding(self) -> ReviewFinding:
         return review_finding(
-            self.record, self.rows, same_file=self.same_file, has_outcomes=self.has_outcomes
+            self.record, self.rows, self.unjoined, same_file=self.same_file, has_outcomes=self.has_outcomes
         )
 
     @property
@@ -66,16 +69,19 @@ class Review:
     @property
     def periods(self) -> list[Period]:
         """Every period since signing, oldest first."""
-        return [*self.earlier, *self.finding.periods]
+        return self.finding.timeline
 
     def with_history(self) -> Record:
         """The record with this extract's periods added, to save for next time. Its reference is the same."""
         if not self.finding.joins_the_history:
             return self.record
-        return self.record.but(history=[*self.record.history, *self.finding.periods])
+        return self.record.but(history=days.in_date_order([*self.record.history, *self.finding.periods]))
 
-    def adopt(self, remedy: str, minutes: Minutes | None = None) -> Record:
-        """A record of the updated model, judged on rows that the update did not learn from."""
+    def adopt(self, remedy: str, minutes: Minutes | None = None, meeting: Meeting | None = None) -> Record:
+        """A record of the updated model, judged on rows that the update did not learn from.
+
+        The ratio and the limits stay as they were signed, unless a `meeting` is given.
+        """
         found = remedies(self.analysis)
         if remedy not in found.models:
             advice = "It has too few events to learn from."
@@ -91,9 +97,11 @@ class Review:
                 "The change is confined to one site or group, and an update would move everyone's risks. "
                 "Find the cause there, or analyse this extract afresh."
             )
+        if self.finding.is_late:
+            raise InputError("An update is learned from the latest rows, and later ones have been reviewed.")
         minutes = minutes or Minutes(triggers=self.record.minutes.triggers)
         return make_record(
-            found.adopted(remedy), self.record.meeting, minutes, replaces=self.record.reference
+            found.adopted(remedy), meeting or self.record.meeting, minutes, replaces=self.record.reference
         )
 
 
@@ -109,9 +117,7 @@ def review_plan(record: Record, extracted_on: datetime.date | None = None) -> Pl
         """Whether an answer was about the signed file's own sheets or cells."""
         return (":unit-" in key and answer == "keep") or key in ("sheet", f"{plan.outcome}:unreadable")
 
-    used_up_to = max(
-        filter(None, [record.last_date, *(each.last_date for each in record.history)]), default=None
-    )
+    used_up_to = days.last_day_used(record)
     summed_up = [each for each in (record.baseline, *record.history) if each]
     plan = plan.but(
         scores=[name for name in plan.scores if name in record.model.columns],
@@ -121,6 +127,7 @@ def review_plan(record: Record, extracted_on: datetime.date | None = None) -> Pl
         optional=list(dict.fromkeys(filter(None, [*plan.optional, plan.practice, *plan.subgroups]))),
         split=Split(method="none", share=plan.split.share, seed=plan.split.seed),
         after=used_up_to,
+        never_used=days.never_judged(record, record.history),
         already_used=[*plan.already_used, *(block for each in summed_up for block in each.fingerprints)],
         # With no date given, the extract is taken to be as old as its last row: the cautious reading.
         extracted_on=extracted_on or used_up_to,
@@ -147,8 +154,23 @@ def _awaits_outcomes(rows: Analysis, has_outcome: np.ndarray) -> bool:
     if not (plan.date and plan.extracted_on and plan.follow_up_days):
         return False
     dates = rows.cohort[plan.date]
-    taken = np.datetime64(max(plan.extracted_on, dates.max().date()))
+    taken = np.datetime64(max(date_given(plan) or datetime.date.min, dates.max().date()))
     return bool((dates <= taken - np.timedelta64(plan.follow_up_days, "D")).mean() < FEWEST_FOLLOWED_UP)
+
+
+def _reviewed_before(record: Record, extract: Extract, plan: Plan) -> Analysis | None:
+    """Its rows since signing, if the history has had this very extract. Its dates have then left none."""
+    if not (record.history and plan.after):
+        return None
+    since_signing = plan.but(
+        after=record.last_date, never_used=(), extracted_on=date_given(plan) or record.last_date
+    )
+    with suppress(InputError):
+        rows = analyse(extract, since_signing, model=record.model)
+        is_known = any(set(rows.ledger.fingerprints) & set(each.fingerprints) for each in record.history)
+        if is_known and all(used.all() for _, used in used_by_date(rows.cohort, plan)):
+            return replace(rows, ledger=replace(rows.ledger, nothing_new=True))
+    return None
 
 
 def _review(record: Record, extract: Extract, plan: Plan, progress: Progress) -> Review:
@@ -160,6 +182,8 @@ def _review(record: Record, extract: Extract, plan: Plan, progress: Progress) ->
         return Review(record, analyse(extract, plan, model=record.model, progress=progress))
     except InputError as error:
         if not any(problem.options for problem in error.problems):
+            if again := _reviewed_before(record, extract, plan):
+                return Review(record, again)
             with suppress(InputError):
                 if _awaits_outcomes(rows := _without_outcomes(record, extract, plan), has_outcome):
                     return Review(record, rows, has_outcomes=False)
@@ -178,19 +202,20 @@ def run_review(
     answers: dict[str, str] | None = None,
     progress: Progress = quiet,
 ) -> Review:
-    """Apply a record's frozen model to DataFrames or files, oldest first, and give the review of the last.
+    """Apply a record's frozen model to DataFrames or files in turn, and give the review of the last.
 
     The record's own file gives its judged rows again. `extracted_on` is the date of the extracts, and
     `answers` settle any question that they raise.
     """
-    earlier = record.history
+    unjoined: tuple[Period, ...] = ()
     for source in (extract, *later):
         read, plan = read_extract(source), review_plan(record, extracted_on)
         try:
             found = _review(record, read, plan.but(answers=plan.answers | (answers or {})), progress)
         except InputError as error:
             raise _naming(read, error) if later else error from None
-        found = replace(found, earlier=earlier)
+        found = replace(found, unjoined=unjoined)
         if later:
-            record, earlier = found.with_history(), tuple(found.periods)
+            record = found.with_history()
+            unjoined = tuple(each for each in found.periods if each not in record.history)
     return found

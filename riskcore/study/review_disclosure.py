@@ -18,10 +18,13 @@ from riskcore.study.disclosure import (
     unless_hidden,
 )
 from riskcore.study.findings.review import ReviewFinding
+from riskcore.study.inputs import Drift, shift_in
 from riskcore.study.record import counted_measures, promised_measures
 from riskcore.study.review_evidence import ReviewEvidence
 from riskcore.study.rounding import HIDDEN, disclose, rounded
 from riskcore.study.saved import as_estimate
+
+SAME_SHIFT = 0.005
 
 
 def _measures(measures: Measures, counts: Counts, mean_risk: float) -> Measures:
@@ -48,14 +51,15 @@ def _promise(promise: Promise, ratio: float) -> Measures:
 
 def _verdict_alone(period: Period) -> Period:
     """With no figure for a period, none can be subtracted from the total."""
-    return period.but(counts={}, measures={}, limits={}, adherence=None, fingerprints=())
+    return period.but(counts={}, measures={}, limits={}, adherence=None, fingerprints=(), sites={})
 
 
 def _finding(finding: ReviewFinding) -> ReviewFinding:
     return replace(
         finding,
         whole=_verdict_alone(finding.whole),
-        periods=[_verdict_alone(period) for period in finding.periods],
+        timeline=[_verdict_alone(period) for period in finding.timeline],
+        decisions=disclose(finding.decisions),
         doubts=[doubt._replace(share=np.nan) for doubt in finding.doubts],
     )
 
@@ -69,13 +73,14 @@ def _followed(done: Followed) -> Estimate:
     return widened(wilson(agreed, disclose(done.n)), round(extra_width, 1))
 
 
+def _input(exact: Drift) -> Drift:
+    """Its shift is the committee's own figure, if the rounded counts bear that out, and is else hidden."""
+    counts, totals = exact.counts.map(disclose), exact.totals.map(disclose)
+    shift = exact.shift if abs(shift_in(counts, totals) - exact.shift) <= SAME_SHIFT else np.nan
+    return exact._replace(counts=counts, totals=totals, unseen=disclose(exact.unseen), shift=shift)
+
+
 def circulated_review(found: ReviewEvidence) -> ReviewEvidence:
-    inputs = [
-        each._replace(
-            counts=each.counts.map(disclose), totals=each.totals.map(disclose), unseen=disclose(each.unseen)
-        )
-        for each in found.inputs
-    ]
     done = found.finding.whole.adherence
     return ReviewEvidence(
         record=found.record,
@@ -86,7 +91,7 @@ def circulated_review(found: ReviewEvidence) -> ReviewEvidence:
         mean_risk=two_figures(found.mean_risk),
         measures=_measures(found.measures, found.counts, found.mean_risk) if found.measures else {},
         promised=_promise(found.record.promised, found.record.meeting.ratio),
-        inputs=inputs,
+        inputs=[_input(each) for each in found.inputs],
         periods=[_verdict_alone(period) for period in found.periods],
         followed=_followed(done.overall) if done else None,
     )

@@ -17,6 +17,8 @@ from riskcore.present import followed, history, review_answer
 from riskcore.present import review as review_words
 from riskcore.present.terminal import review_text
 from riskcore.study.findings.record import changed_since
+from riskcore.study.findings.where import rest_is_as_promised
+from riskcore.study.groups import Group
 from riskcore.study.results import review_summary
 from riskcore.study.review_disclosure import circulated_review
 from riskcore.study.review_evidence import review_evidence
@@ -188,15 +190,16 @@ def test_one_sites_fault_is_named_and_gets_no_remedy_for_everyone():
     assert review_evidence(everywhere).remedies and "Elsewhere" not in said(everywhere)
 
 
-def test_a_change_in_nearly_everyone_is_not_called_confined():
-    def mostly_west(seed):
-        frame = ward(9000, seed)
-        return frame.assign(site=np.where(frame.index % 20, "West", "East"))
+def test_a_change_is_not_called_confined_if_the_rest_could_not_have_shown_it():
+    signed = make_record(analysed(ward(9000), WARD_PLAN))
 
-    signed, later = make_record(analysed(mostly_west(0), WARD_PLAN)), mostly_west(1)
-    later["y"] = later["y"].where(later["site"] == "East", later["y"] & (later.index % 5 == 1))
-    review = run_review(signed, later)
-    assert review.finding.groups_off and review_evidence(review).remedies and "Elsewhere" not in said(review)
+    def is_confined(rows_in_the_east):
+        later = ward(9000, 1, everyone=1.8).assign(site="West")
+        east = ward(rows_in_the_east, 2).assign(site="East")
+        analysis = run_review(signed, pd.concat([later, east])).analysis
+        return rest_is_as_promised(signed, analysis, [Group("site", "West")])
+
+    assert is_confined(4000) and not is_confined(150)
 
 
 def test_a_site_that_stood_apart_at_signing_has_not_moved():
@@ -214,7 +217,7 @@ def test_a_small_shift_that_no_period_shows_is_shown_by_the_periods_together(rec
 def test_a_long_extract_is_cut_into_quarters_and_a_stub_joins_its_neighbour(dated):
     review = run_review(dated, rows(1, 6000, start="2026-03-25", days=311))
     labels = [history.label(period, at) for at, period in enumerate(review.periods)]
-    assert labels == ["Mar–Jun 2026", "Jul–Sep 2026", "Oct–Dec 2026"]
+    assert labels == ["25 Mar–30 Jun 2026", "Jul–Sep 2026", "1 Oct–30 Dec 2026"]
     assert sum(period.counts["n"] for period in review.periods) == len(review.analysis.cohort)
     chart = review_words.months_chart(review_evidence(review).months_table())
     assert "too few rows to draw: 2026-03" in chart.title and "of 9 months" in chart.alt
@@ -322,3 +325,166 @@ def test_a_fixed_rule_is_reviewed_and_offered_no_remedy():
     review = run_review(signed, cohort(3000, 1, shift=0.95))
     assert review.verdict == "investigate" and "update" not in review_text(review_evidence(review))
     assert review_files(review)["review.html"]()
+
+
+LATER = pd.Timestamp("2027-06-01").date()
+
+
+def labels(review):
+    return [history.label(period, at) for at, period in enumerate(review.periods)]
+
+
+def first_quarter(march=0.0):
+    march_rows = rows(11, 1000, shift=march, start="2026-03-02", days=30)
+    return pd.concat([rows(1, 2000, start="2026-01-01", days=60), march_rows], ignore_index=True)
+
+
+def second_quarter(shift=0.0):
+    return rows(2, shift=shift, start="2026-04-01", days=91)
+
+
+def with_sites_moved(seed, *sites, n=3000, shift=1.5):
+    frame = rows(seed, n)
+    return frame.mask(frame["site"].isin(sites), rows(seed, n, shift=shift), axis=0)
+
+
+def test_rows_with_no_date_are_a_doubt(dated):
+    frame = first_quarter()
+    review = run_review(dated, frame.assign(day=frame["day"].mask(frame.index % 5 > 0)))
+    assert review.verdict == "check the data" and "80% of the rows that may be new have no date" in said(
+        review
+    )
+    assert run_review(dated, frame.assign(day=frame["day"].mask(frame.index % 50 == 0))).verdict == "keep"
+
+
+def test_days_that_were_too_recent_are_named_until_they_are_judged(dated):
+    first = run_review(dated, first_quarter(march=1.5))
+    assert said(first).endswith("Not yet reviewed: the days after 1 Mar 2026.")
+    second = run_review(first.with_history(), second_quarter())
+    assert said(second).endswith("Not yet reviewed: 2–31 Mar 2026 and the days after 31 May 2026.")
+    late = run_review(second.with_history(), first_quarter(march=1.5), extracted_on=LATER)
+    assert said(late).startswith("Investigate. In 2–31 Mar 2026, ") and "Not yet" not in said(late)
+    assert labels(late) == ["1 Jan–1 Mar 2026", "2–31 Mar 2026", "Apr–May 2026"]
+    assert list(late.with_history().history) == late.periods and not review_evidence(late).remedies
+
+
+def test_a_later_review_does_not_complete_the_follow_up_of_an_older_extract(dated):
+    in_order = run_review(dated, first_quarter(), second_quarter())
+    out_of_order = run_review(dated, second_quarter(), first_quarter())
+    assert [each.counts for each in out_of_order.periods] == [each.counts for each in in_order.periods]
+    assert run_review(in_order.with_history(), first_quarter()).finding.nothing_new
+
+
+def test_late_rows_do_not_clear_the_latest_verdict(dated):
+    review = run_review(dated, second_quarter(shift=1), first_quarter())
+    assert said(review).startswith("Investigate. In Apr–May 2026, ")
+
+
+def test_a_corrected_quarter_takes_its_place_also_from_a_cumulative_extract(dated):
+    bad, third = rows(1, shift=1, start="2026-01-01"), rows(3, start="2026-07-01", days=92)
+    extracts = [bad.assign(y=bad["y"].mask(bad.index % 2 == 0)), second_quarter()]
+    assert "Not yet reviewed: Jan–Mar 2026" in said(run_review(dated, *extracts, extracted_on=LATER))
+    review = run_review(dated, *extracts, pd.concat([bad, second_quarter(), third]), extracted_on=LATER)
+    assert labels(review) == ["Jan–Mar 2026", "Apr–Jun 2026", "Jul–Sep 2026"]
+    assert [each.verdict for each in review.periods] == ["investigate", "keep", "keep"]
+    assert review.verdict == "investigate"
+
+
+def test_a_hole_in_an_extract_is_not_used(dated):
+    frame = rows(1, start="2026-01-01")
+    review = run_review(dated, frame[frame["day"].dt.month != 2], extracted_on=LATER)
+    assert labels(review) == ["Jan–Mar 2026, in part"] and "Not yet reviewed: Feb 2026." in said(review)
+    filled = run_review(review.with_history(), frame, extracted_on=LATER)
+    assert sum(period.counts["n"] for period in filled.periods) == len(frame)
+
+
+@pytest.mark.parametrize("taken", [None, LATER])
+def test_the_same_quarter_twice_says_nothing_new(dated, taken):
+    review = run_review(dated, first_quarter(), first_quarter()[::-1], extracted_on=taken)
+    assert said(review).startswith("This extract was reviewed before") and len(review.periods) == 1
+    assert ("the days after 1 Mar 2026" in said(review)) == (taken is None)
+
+
+def test_new_rows_without_outcomes_are_found_among_old_ones_with_no_dates(record):
+    review = run_review(record, pd.concat([rows(0, 9000), rows(1, 700).assign(y=np.nan)]))
+    assert (review.verdict, len(review.rows.cohort)) == ("no outcomes yet", 700)
+
+
+def test_a_site_without_outcomes_is_a_doubt_unless_it_had_none_at_signing(record):
+    def blank(seed, n):
+        frame = rows(seed, n)
+        return frame.assign(y=frame["y"].mask(frame["site"] == "west")).query(
+            "site != 'west' or index % 3 == 0"
+        )
+
+    review = run_review(record, blank(1, 3000))
+    assert review.verdict == "check the data" and "100% of the new rows at “Site: west”" in said(review)
+    signed = make_record(analysed(blank(0, 9000), PLAN), Meeting(ratio=RATIO))
+    assert "“Site: west”" in said(kept := run_review(signed, blank(1, 3000))) and kept.verdict == "keep"
+
+
+def test_an_absent_site_is_named_and_blocks_nothing(record, dated):
+    review = run_review(record, rows(1).query("site != 'west'"))
+    assert "This does not cover “Site: west”," in said(review) and review.with_history().history
+    year = rows(1, 8000, start="2026-01-01", days=365).query("site != 'west' or index < 6000")
+    assert "“Site: west” for part of the time" in said(run_review(dated, year))
+    assert "cover" not in said(run_review(record, rows(1, 40)))
+
+
+def test_a_new_site_is_held_to_the_rule(record):
+    frame = rows(1)
+    is_new = frame.index % 12 == 0
+    frame["site"] = frame["site"].mask(is_new, "east")
+    assert run_review(record, frame).verdict == "keep"
+    review = run_review(record, frame.assign(done=frame["done"].mask(is_new, 0)))
+    assert said(review).startswith("Investigate. The rule was not followed at “Site: east”")
+    review = run_review(record, frame.assign(done=frame["done"].mask(is_new, rows(1, follows=0.7)["done"])))
+    assert "followed less often than before at “Site: east”" in said(review)
+
+
+def test_a_fault_that_was_put_right_is_no_evidence_of_drift(record):
+    for first in (rows(1, shift=1), with_sites_moved(1, "south")):
+        review = run_review(record, first, rows(2), rows(3))
+        assert [each.verdict for each in review.periods] == ["investigate", "keep", "keep"]
+
+
+def test_a_fault_that_goes_on_stays_in_the_evidence(record):
+    small = rows(3, 250, shift=0.3)
+    assert run_review(record, small).verdict == "keep"
+    assert "last 2 periods together" in said(run_review(record, rows(1, shift=0.4), small))
+
+
+def test_the_sites_that_moved_are_named_and_not_the_one_that_stayed(record):
+    review = run_review(record, with_sites_moved(1, "north", "south", n=6000))
+    assert said(review).startswith("Investigate. “Site: north” and “Site: south” had more events for their")
+    assert "west" not in said(review) and not review_evidence(review).remedies
+
+
+def test_a_small_site_that_plainly_did_not_move_gets_no_update(record):
+    frame = with_sites_moved(1, "north", n=9000, shift=0.9).query("site == 'north' or index % 2 == 0")
+    review = run_review(record, frame.query("site != 'south'"))
+    assert review.finding.confined and [group.group for group in review.finding.groups_off] == ["north"]
+
+
+def test_what_happened_at_several_sites_is_said_once(record):
+    found = review_evidence(run_review(record, rows(1, follows=0.7)))
+    assert " ".join([review_answer.answer(found), *review_answer.explanation(found)]).count("less often") == 1
+
+
+def test_agreement_says_on_how_many_decisions(record):
+    frame = rows(1)
+    found = review_evidence(run_review(record, frame.assign(done=frame["done"].where(frame.index < 152))))
+    assert "of 152 recorded decisions" in review_answer.explanation(found)[0]
+    assert "of 150 recorded decisions" in review_answer.explanation(circulated_review(found))[0]
+
+
+@pytest.mark.parametrize(("n", "is_hidden"), [(50, True), (3000, False)])
+def test_a_circulated_shift_is_the_same_or_hidden(record, n, is_hidden):
+    exact = review_evidence(run_review(record, rows(1, n)))
+    shift = circulated_review(exact).inputs[0].shift
+    assert np.isnan(shift) if is_hidden else shift == exact.inputs[0].shift
+
+
+def test_a_hidden_number_of_rows_is_said_in_plain_words(record):
+    paper = review_files(run_review(record, rows(1, 6).assign(y=[0, 1] * 3)))["review.html"]().decode()
+    assert "On too few attendances to show" in paper and "hidden attendances" not in paper

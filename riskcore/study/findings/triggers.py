@@ -13,6 +13,7 @@ from riskcore.study.saved import as_estimate
 
 SAFETY_LIMIT, FOLLOWED, OVERRIDDEN, GROUP = "safety_limit", "followed", "overridden", "group"
 AMONG_SENT_HOME, LEVEL = "events_among_sent_home", "calibration_in_the_large"
+OF_THE_LEVEL = ("oe_ratio", AMONG_SENT_HOME, SAFETY_LIMIT, GROUP)
 RISE, FALL, EITHER = 1, -1, 0
 DIRECTION_THAT_MATTERS = {
     "admission_rate": EITHER,
@@ -23,7 +24,7 @@ DIRECTION_THAT_MATTERS = {
     FOLLOWED: FALL,
 }
 # A year of reviews shares one false alarm in 20. The test of drift gets most of it, then the first look.
-FIRST_LOOK, LATER_LOOK, LOOKS_AT_DRIFT = 2, 10, 4
+FIRST_LOOK, LATER_LOOK, LOOKS_AT_DRIFT = 3, 15, 4
 PERIODS_TOGETHER = 8
 MOST, NEARLY_ALL = 0.5, 0.9
 
@@ -99,22 +100,34 @@ def _overridden(done: Followed, share: float, looks: int) -> list[bool]:
     ]
 
 
+def _set_aside(record: Record, done: Followed, then: Followed | None, looks: int) -> list[bool]:
+    if record.minutes.decision == "adopt":
+        return _overridden(done, MOST, looks)
+    # It may not be in use, so what was already so at signing is no news.
+    as_before = _overridden(then, MOST, 1) if then else []
+    return [side for side in _overridden(done, NEARLY_ALL, looks) if side not in as_before]
+
+
 def adherence_alarms(record: Record, earlier: Sequence[Period], done: Adherence, looks: int) -> list[Alarm]:
-    """A rule that is set aside, and each site at which adherence has fallen."""
+    """A rule that is set aside, everywhere or at a site, and each site at which adherence has fallen.
+
+    A site with no past of its own is held to everyone's.
+    """
     if (tolerance := record.minutes.triggers.followed) is None:
         return []
-    if record.minutes.decision == "adopt":
-        sides = _overridden(done.overall, MOST, looks)
-    else:
-        # It may not be in use, so what was already so at signing is no news.
-        then = record.baseline and record.baseline.adherence
-        as_before = _overridden(then.overall, MOST, 1) if then else []
-        sides = [side for side in _overridden(done.overall, NEARLY_ALL, looks) if side not in as_before]
-    alarms = [Alarm(trigger=OVERRIDDEN, rose=side) for side in sides]
+    signed = record.baseline.adherence if record.baseline else None
+    everywhere = _set_aside(record, done.overall, signed.overall if signed else None, looks)
+    alarms = [Alarm(trigger=OVERRIDDEN, rose=side) for side in everywhere]
+    looks, column = looks * len(done.sites), record.plan.site or ""
     for site, found in done.sites.items():
+        then = signed.sites.get(site, signed.overall) if signed else None
+        sides = [side for side in _set_aside(record, found, then, looks) if side not in everywhere]
+        alarms += [Alarm(trigger=OVERRIDDEN, rose=side, column=column, group=site) for side in sides]
         now, best = as_estimate(found.share), _best_so_far(record, earlier, found.zones, site)
-        if quiet_range(now, best, tolerance, FALL, looks * len(done.sites)).excludes(now.estimate):
-            alarms.append(Alarm(trigger=FOLLOWED, rose=False, column=record.plan.site or "", group=site))
+        if np.isnan(best.estimate):
+            best = _best_so_far(record, earlier, found.zones)
+        if not sides and quiet_range(now, best, tolerance, FALL, looks).excludes(now.estimate):
+            alarms.append(Alarm(trigger=FOLLOWED, rose=False, column=column, group=site))
     return alarms
 
 
@@ -131,17 +144,46 @@ def _among_sent_home_together(periods: Sequence[Period]) -> Estimate:
     return wilson(np.float64(missed), np.float64(sent_home))
 
 
-def alarms_together(record: Record, periods: Sequence[Period]) -> list[Alarm]:
-    """What the latest periods show together: in the level of risk, and in events among those sent home."""
-    periods, promised, alarms = periods[-PERIODS_TOGETHER:], promised_measures(record.promised), []
-    if len(periods) < 2:
-        return []
+def _since_put_right(periods: Sequence[Period], measure: str, promised: float) -> Sequence[Period]:
+    """The periods after the last fault that was reported and has gone, which is then no evidence of drift.
+
+    It has gone if the later periods lie nearer to the promise than to the one that raised the alarm.
+    """
+    values = stacked(as_estimate(period.measures[measure]) for period in periods).estimate
+    rows = np.array([period.counts["n"] for period in periods])
+    for at in reversed(range(len(periods) - 1)):
+        later = np.isfinite(values) & (np.arange(len(periods)) > at)
+        if later.any() and any(alarm.trigger in OF_THE_LEVEL for alarm in periods[at].alarms):
+            since = np.average(values[later], weights=rows[later])
+            if abs(since - promised) < abs(since - values[at]):
+                return periods[at + 1 :]
+    return periods
+
+
+def _drift_in_level(record: Record, periods: Sequence[Period], promised: Estimate) -> list[Alarm]:
+    periods = _since_put_right(periods, LEVEL, promised.estimate)
     levels = [as_estimate(period.measures[LEVEL]) for period in periods]
     levels = [level for level in levels if level.error > 0]
-    if len(levels) > 1 and (tolerance := record.minutes.triggers.oe_ratio) is not None:
-        change = allowing_for(difference(_level_together(stacked(levels)), promised[LEVEL]), LOOKS_AT_DRIFT)
-        if change.excludes(0) and abs(np.expm1(change.estimate)) > tolerance:
-            alarms.append(Alarm(trigger="oe_ratio", rose=bool(change.estimate > 0), together=len(levels)))
+    if len(levels) < 2 or (tolerance := record.minutes.triggers.oe_ratio) is None:
+        return []
+    change = allowing_for(difference(_level_together(stacked(levels)), promised), LOOKS_AT_DRIFT)
+    if change.excludes(0) and abs(np.expm1(change.estimate)) > tolerance:
+        return [Alarm(trigger="oe_ratio", rose=bool(change.estimate > 0), together=len(periods))]
+    return []
+
+
+def _drift_among_sent_home(record: Record, periods: Sequence[Period], promised: Estimate) -> list[Alarm]:
+    if len(periods := _since_put_right(periods, AMONG_SENT_HOME, promised.estimate)) < 2:
+        return []
     pooled, looks = {AMONG_SENT_HOME: _among_sent_home_together(periods)}, looks_in(record, is_first=False)
-    in_pooled = own_alarms(record, pooled, control_limits(record, [], pooled, None, looks), looks)
-    return alarms + [alarm.but(together=len(periods)) for alarm in in_pooled]
+    alarms = own_alarms(record, pooled, control_limits(record, [], pooled, None, looks), looks)
+    return [alarm.but(together=len(periods)) for alarm in alarms]
+
+
+def alarms_together(record: Record, periods: Sequence[Period]) -> list[Alarm]:
+    """What the latest periods show together: in the level of risk, and in events among those sent home."""
+    periods, promised = periods[-PERIODS_TOGETHER:], promised_measures(record.promised)
+    return [
+        *_drift_in_level(record, periods, promised[LEVEL]),
+        *_drift_among_sent_home(record, periods, promised[AMONG_SENT_HOME]),
+    ]
