@@ -34,6 +34,11 @@ if opened is None:
     with widgets.working():
         record = desk.loaded_record or desk.own.papers.record or desk.own.as_record()
     widgets.say(review.checked(record))
+    if record is desk.own.papers.record and not desk.own.is_as_recorded:
+        widgets.problem(
+            "The meeting has changed since this record was made, and the review will not use the changes. "
+            "To review the rule as it now stands, save the meeting first, and then open this page again."
+        )
     review_parts.strip(list(record.history), review.words_of(record))
     left, right = st.columns(2, gap="large")
     with left:
@@ -78,10 +83,12 @@ with widgets.working():
     if opened.has_outcomes and not opened.same_file:
         review_parts.follow_up(opened)
     review_parts.inputs(found)
-    review_parts.remedies(found)
+    review_parts.remedies(desk, found)
     review_parts.details(found)
 
 review_parts.papers(opened)
-if opened.finding.joins_the_history:
-    intake.extract_uploader("Add the next extract", partial(check, opened.with_history()))
-st.button("Close the review", on_click=partial(session.act, reviewing.close_review))
+intake.extract_uploader("Add the next extract", partial(check, opened.with_history()))
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.button("Close the review", on_click=partial(session.act, reviewing.close_review))
+    if opened.with_history().history and not desk.history_is_saved:
+        widgets.note("Closing drops any period that you have not saved. Undo brings it back.")

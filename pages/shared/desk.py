@@ -22,6 +22,7 @@ class Papers(NamedTuple):
     """What the committee has said about one extract. `record` is the last that was saved or restored.
 
     plan: once they are set aside, the plan that they were about, unless that is the record's own.
+    is_adopted: the record was made here from a remedy, so no file holds it until `saved_at`.
     """
 
     meeting: Meeting = Meeting()
@@ -29,6 +30,7 @@ class Papers(NamedTuple):
     record: Record | None = None
     saved_at: datetime | None = None
     plan: Plan | None = None
+    is_adopted: bool = False
 
 
 class Subject(NamedTuple):
@@ -56,7 +58,15 @@ class Sitting:
         return Subject(self.analysis.extract.sha256, self.plan.outcome, self.analysis.extract.synthetic)
 
     @property
+    def has_a_saved_record(self) -> bool:
+        return bool(self.papers.record and (self.papers.saved_at or not self.papers.is_adopted))
+
+    @property
     def is_saved(self) -> bool:
+        return self.has_a_saved_record and self.is_as_recorded
+
+    @property
+    def is_as_recorded(self) -> bool:
         meeting, minutes, saved = self.papers[:3]
         return bool(
             saved
@@ -73,7 +83,7 @@ class Sitting:
     def as_record(self) -> Record:
         """The saved record while nothing has changed since, or else a new one."""
         meeting, minutes, saved = self.papers[:3]
-        if saved and self.is_saved and not changed_since(saved, self.analysis, meeting):
+        if saved and self.is_as_recorded and not changed_since(saved, self.analysis, meeting):
             return saved
         replaces = saved.replaces if saved and self.analysis.frozen else None
         return make_record(self.analysis, meeting, minutes, replaces=replaces)
@@ -120,6 +130,7 @@ class Desk:
     reviewed: that extract as the other pages show it, unless it has no outcomes yet.
     pending, to_review: a file that waits on the Data page, and one that waits on the Review page.
     next_plan, loaded_record: they wait for their files, and touch nothing until then.
+    saved_history: what was last taken away from a review.
     set_aside: the papers of extracts that were open earlier. They hold no rows.
     before: the desk that Undo brings back, until something is written on this one.
     """
@@ -131,6 +142,7 @@ class Desk:
     to_review: Pending | None = None
     next_plan: Plan | None = None
     loaded_record: Record | None = None
+    saved_history: Record | None = None
     set_aside: Mapping[Subject, Papers] = field(default_factory=dict)
     view: View = View()
     before: "Desk | None" = None
@@ -142,6 +154,13 @@ class Desk:
     @property
     def meeting(self) -> Meeting:
         return self.shown.papers.meeting
+
+    @property
+    def history_is_saved(self) -> bool:
+        """Whether a file holds the rule under review, with every period so far."""
+        signed = self.own.papers.record if self.own.has_a_saved_record else None
+        saved = self.saved_history, self.loaded_record, signed
+        return self.review is not None and self.review.with_history() in saved
 
     @property
     def extracts(self) -> set[Extract]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.shared import actions, session, typed, widgets
+from pages.shared import actions, reviewing, session, typed, widgets
 from pages.shared.address import LARGEST_SHIFT
 from pages.shared.desk import Desk
 from pages.shared.rivals import compare_with
@@ -148,8 +148,11 @@ def _undo_and_save(desk: Desk) -> None:
             help=back_to,
             on_click=partial(session.act, actions.undo),
         )
-    name = session.offer("restricted-record.json", partial(_record, session.tab()))
-    st.html(part("save", name, saved_in_words(desk.own), desk.shown.analysis.plan.wording), width="content")
+    if desk.review:
+        name = session.offer(reviewing.HISTORY_FILE, partial(reviewing.save_history, session.tab()))
+    else:
+        name = session.offer("restricted-record.json", partial(_record, session.tab()))
+    st.html(part("save", name, saved_in_words(desk), desk.shown.analysis.plan.wording), width="content")
 
 
 def header(*, controls: bool = True, has_slider: bool = False, is_review: bool = False) -> Screen:

@@ -9,8 +9,9 @@ from pages.shared import reviewing, session, widgets
 from pages.shared.desk import Desk
 from pages.shared.follow_up import date_box, follow_up_line
 from riskcore import Review
+from riskcore.extract.follow_up import date_given
 from riskcore.pack import review_files
-from riskcore.present import comparison, history, review, review_answer, source
+from riskcore.present import comparison, formats, history, review, review_answer, source
 from riskcore.present.html import part
 from riskcore.spec.history import Period
 from riskcore.spec.plan import Wording
@@ -34,13 +35,8 @@ def trends(periods: list[Period], words: Wording) -> None:
         widgets.note(history.TRENDS_NOTE)
 
 
-def _date_given(opened: Review) -> datetime.date | None:
-    plan = opened.rows.plan
-    return None if plan.extracted_on == plan.after else plan.extracted_on
-
-
 def _review_again(opened: Review, taken: datetime.date | None) -> None:
-    if taken != _date_given(opened):
+    if taken != date_given(opened.rows.plan):
         session.work(
             reviewing.open_review, opened.record, opened.rows.extract, opened.rows.plan.answers, taken
         )
@@ -48,12 +44,12 @@ def _review_again(opened: Review, taken: datetime.date | None) -> None:
 
 
 def follow_up(opened: Review) -> None:
-    _review_again(opened, follow_up_line(opened.analysis, _date_given(opened)))
+    _review_again(opened, follow_up_line(opened.analysis, date_given(opened.rows.plan)))
 
 
 def awaited(opened: Review) -> None:
     """Why there are no outcomes, beside the date that may bring them in."""
-    rows, given = opened.rows, _date_given(opened)
+    rows, given = opened.rows, date_given(opened.rows.plan)
     widgets.say(review_answer.why_no_outcomes(rows.plan))
     _review_again(opened, date_box(rows.plan, given, f"{rows.extract.sha256}-{given}"))
 
@@ -68,7 +64,20 @@ def inputs(found: ReviewEvidence) -> None:
         widgets.note(review.INPUTS_NOTE)
 
 
-def remedies(found: ReviewEvidence) -> None:
+def _changes_to_adopt(desk: Desk, found: ReviewEvidence) -> list[str]:
+    """What was tried on the other pages during the review, and whether a new record will have it."""
+    signed, said = found.record.meeting, []
+    if desk.meeting != signed:
+        said.append(
+            f"The table is at the signed ratio of {formats.short(signed.ratio)}. A new record takes "
+            f"the ratio of {formats.short(desk.meeting.ratio)} and the limits as they now stand on Decision."
+        )
+    if desk.shown.analysis.plan.rules != found.source.plan.rules:
+        said.append("A new record has the signed rules. Those changed during this review must be set again.")
+    return said
+
+
+def remedies(desk: Desk, found: ReviewEvidence) -> None:
     """In view only if the score has moved: an update does nothing for a rule that is not followed."""
     if not (note := review_answer.about_remedies(found)):
         return
@@ -79,6 +88,7 @@ def remedies(found: ReviewEvidence) -> None:
         if not found.remedies:
             return
         widgets.table(comparison.remedies_table(found.remedies, found.source.plan.wording))
+        widgets.problem(*_changes_to_adopt(desk, found))
         with st.container(horizontal=True):
             for remedy in found.remedies.lines["model"]:
                 if remedy != UNCHANGED and st.button(f"Adopt: {comparison.REMEDIES[remedy].lower()}"):
@@ -110,15 +120,18 @@ def papers(opened: Review) -> None:
         saved_as = f"restricted-{name}" if restricted else name
         session.download_button(label, saved_as, partial(_file, opened, name, restricted))
 
+    has_history = bool(opened.with_history().history)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if opened.finding.joins_the_history:
-            offer("Save the history", "history.json", restricted=True)
+        if has_history:
+            save = partial(reviewing.save_history, session.tab())
+            session.download_button("Save the history", reviewing.HISTORY_FILE, save)
         offer("Report for the committee", "review.html", restricted=True)
         offer("In Word, for the committee", "review.docx", restricted=True)
         offer("Report for circulation", "review.html", restricted=False)
         offer("In Word, for circulation", "review.docx", restricted=False)
-    if opened.finding.joins_the_history:
+    if has_history:
         widgets.note(
             "The history is the record with every period so far, and is restricted. Load it in the record's "
             "place next time, and only the new rows are needed."
+            + ("" if opened.finding.joins_the_history else " This extract adds no period to it.")
         )

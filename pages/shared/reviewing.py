@@ -5,9 +5,16 @@ from dataclasses import replace
 
 from pages.shared.actions import discard, narrowed, restored
 from pages.shared.desk import Desk, Papers, Pending
+from pages.shared.tab import Tab
 from riskcore import InputError, Record, run_review
 from riskcore.extract.cells import Extract
 from riskcore.study.analysis import Progress, quiet
+
+HISTORY_FILE = "restricted-history.json"
+
+
+def _to_undo(desk: Desk) -> Desk:
+    return replace(discard(desk), before=None)
 
 
 def open_review(
@@ -25,23 +32,36 @@ def open_review(
         waiting = Pending(extract, given, error.problems, record=record)
         return replace(desk, pending=None, to_review=waiting)
     sitting = narrowed(found.rows, record.plan, Papers(record.meeting, record.minutes, record))
+    drops_a_review = desk.review and desk.review.record.reference != record.reference
     return replace(
         discard(desk),
-        before=None,
+        before=_to_undo(desk) if drops_a_review else None,
         review=replace(found, rows=sitting.analysis),
         reviewed=sitting if found.has_outcomes else None,
     )
 
 
 def close_review(desk: Desk) -> Desk:
-    return replace(desk, review=None, reviewed=None, to_review=None, loaded_record=None)
+    return replace(
+        desk, review=None, reviewed=None, to_review=None, loaded_record=None, before=_to_undo(desk)
+    )
 
 
 def adopt(desk: Desk, remedy: str, progress: Progress = quiet) -> Desk:
-    """The updated model becomes the meeting, on the extract that was reviewed."""
+    """The updated model becomes the meeting, on the extract that was reviewed and at the ratio on screen."""
     if (review := desk.review) is None:
         return desk
-    return restored(desk, review.adopt(remedy), review.analysis.extract, progress)
+    desk = restored(desk, review.adopt(remedy, meeting=desk.meeting), review.analysis.extract, progress)
+    return desk.with_papers(desk.own.subject, is_adopted=True)
+
+
+def save_history(tab: Tab, desk: Desk) -> bytes:
+    """The rule under review with every period so far, noted as taken away."""
+    if desk.review is None:
+        raise InputError("No review is open.")
+    record = desk.review.with_history()
+    tab.note(lambda each: replace(each, saved_history=record))
+    return record.to_json().encode()
 
 
 def review_pending(desk: Desk, pending: Pending, progress: Progress = quiet) -> Desk:

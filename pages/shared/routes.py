@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from pages.shared.desk import Sitting, Subject
+from pages.shared.desk import Desk, Subject
 from pages.shared.guard import cookie_name
 from pages.shared.minutes import with_typed
 from pages.shared.store import STORE
@@ -24,11 +24,13 @@ GONE = "This page's meeting is no longer on the server. Reload the page."
 FAILED = "The file could not be made. The meeting is kept: try another copy, or reload."
 
 
-def saved_in_words(own: Sitting) -> str:
-    saved_at = own.papers.saved_at
+def saved_in_words(desk: Desk) -> str:
+    if desk.review:
+        return "Review saved" if desk.history_is_saved else "Review not saved"
+    own, saved_at = desk.own, desk.own.papers.saved_at
     if own.is_saved:
         return f"Saved at {saved_at:%H:%M}" if saved_at else "Saved"
-    return "Changed since saved" if own.papers.record else "Not saved"
+    return "Changed since saved" if own.has_a_saved_record else "Not saved"
 
 
 def _token(request: Request) -> str:
@@ -47,7 +49,7 @@ async def state(request: Request) -> Response:
         {
             "behind": tab.is_behind(slot.desk),
             "lacksMinutes": tab.lacks_minutes(slot.desk),
-            "saved": saved_in_words(tab.desk.own),
+            "saved": saved_in_words(tab.desk),
         },
         200,
         NOT_CACHED,

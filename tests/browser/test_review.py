@@ -25,3 +25,20 @@ def test_an_extract_without_outcomes_gets_no_verdict_and_stays_off_the_other_pag
     user.open("/review").click("Try it before outcomes arrive")
     assert "no verdict on safety" in user.text and "agreed with the rule" in user.text
     assert "Frozen model" not in user.visit("Decision").text
+
+
+def test_a_history_outlasts_an_extract_that_adds_nothing_and_the_closing_of_the_review(user, tmp_path):
+    user.open("/review").click("Try it on a synthetic later year")
+    demo_table(later=True).to_pandas().to_csv(tmp_path / "again.csv", index=False)
+    user.upload(tmp_path / "again.csv")
+    assert "reviewed before" in user.text and "Add the next extract" in user.text
+    assert "Review not saved" in user.click("Close the review").click("Undo").text
+    for button in ("Save the history", "Save meeting"):
+        assert len(json.loads(user.download(button, tmp_path).read_text("utf-8"))["history"]) == 4
+
+
+def test_a_record_that_the_meeting_has_left_behind_is_offered_with_a_warning(user, tmp_path):
+    user.open().download("Save meeting", tmp_path)
+    assert "has changed since" not in user.visit("Review").text
+    user.visit("Decision").slider.press("ArrowRight")
+    assert "The meeting has changed since" in user.settle().visit("Review").text

@@ -10,6 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from pages.shared import actions, reviewing
 from pages.shared.desk import Desk, demonstration
 from pages.shared.minutes import with_typed
+from pages.shared.routes import saved_in_words
 from pages.shared.store import Store
 from pages.shared.tab import Tab
 from riskcore import CHEST_PAIN, Condition, Meeting, Minutes, Record, analyse, make_record, read_extract
@@ -177,3 +178,35 @@ def test_undo_brings_back_the_minutes_that_a_record_replaced():
     desk = actions.fit_afresh(desk.with_minutes(desk.own.subject, reasons="Unsaved"), file(1), PLAN)
     desk = actions.undo(actions.take_record(desk, signed(0)))
     assert actions.take_extract(desk, file(0)).own.papers.minutes.reasons == "Unsaved"
+
+
+def reviewed():
+    return reviewing.open_review(replace(Desk(), loaded_record=signed(0)), signed(0), file(1))
+
+
+def test_a_file_from_the_data_page_carries_an_open_review_on():
+    desk = actions.take_extract(reviewed(), file(2))
+    assert len(reviewing.review_pending(desk, desk.pending).review.periods) == 2
+
+
+def test_closing_a_review_can_be_undone():
+    desk = reviewed()
+    assert actions.undo(reviewing.close_review(desk)).review is desk.review
+
+
+def test_saving_during_a_review_saves_its_rule_and_history():
+    tab = Tab(Store(), "browser")
+    tab.act(lambda _: reviewed())
+    assert saved_in_words(tab.desk) == "Review not saved"
+    record = Record.checked(reviewing.save_history(tab, tab.desk))
+    assert (record.reference, len(record.history)) == (signed(0).reference, 1)
+    assert saved_in_words(tab.desk) == "Review saved"
+    assert saved_in_words(reviewing.open_review(tab.desk, record, file(2))) == "Review not saved"
+
+
+def test_an_adopted_record_has_the_ratio_on_screen_and_is_not_yet_saved():
+    desk = reviewing.adopt(reviewed().with_meeting(ratio=60), "level")
+    record = desk.own.as_record()
+    assert (record.meeting.ratio, record.replaces) == (60, signed(0).reference)
+    assert saved_in_words(desk) == "Not saved"
+    assert saved_in_words(actions.saved(desk, desk.own.subject, record)).startswith("Saved at")
