@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from riskcore.core.calibration import observed_over_expected
+from riskcore.core.calibration import fit_level, observed_over_expected
 from riskcore.core.counts import count_at
-from riskcore.core.estimate import Array, Estimate, difference
+from riskcore.core.estimate import Array, Estimate, allowing_for, difference
 from riskcore.extract.labels import POOLED
 from riskcore.spec.history import Alarm, Period
 from riskcore.spec.record import Record
@@ -94,19 +94,32 @@ def groups_moved(record: Record, analysis: Analysis, looks: int = 1) -> list[Ala
     return [_alarm(group, rose=rose) for group, rose in moved.items()]
 
 
+def _if_moved_alike(analysis: Analysis, group: Array, rest: Array) -> list[float]:
+    """The rest's observed/expected, had its risks moved as the group's did, or its odds."""
+    sample, found = model_a(analysis).sample, [_oe_ratio(analysis, group).estimate]
+    if (level := fit_level(sample.take(group))) and (expected := sample.risk[rest].sum()):
+        found.append(sample.take(rest).recalibrated(level.coefficients[0]).risk.sum() / expected)
+    return found
+
+
 def rest_is_as_promised(record: Record, analysis: Analysis, moved: list[Group]) -> bool:
     """Whether the rows outside these groups show no change in the level of risk, and could have shown one.
 
-    They could if their interval rules out half of the groups' change, on the log scale.
+    They could if their interval rules out half of a group's change, on the log scale. If they are the
+    smaller part, they were in effect picked for standing out, and the interval allows for that choice.
     """
     masks = dict(groups(analysis.judged, analysis.plan))
-    inside = np.any([masks[group] for group in moved if group in masks] or [~masks[EVERYONE]], axis=0)
-    if inside.all() or not inside.any():
+    named = [masks[group] for group in moved if group in masks]
+    if not named or not (rest := ~np.any(named, axis=0)).any():
         return False
-    rest, then = _oe_ratio(analysis, ~inside), as_estimate(record.promised.measures["oe_ratio"]).estimate
-    changes = [_oe_ratio(analysis, masks[group]).estimate for group in moved if group in masks]
-    could_show = any(rest.excludes(np.sqrt(then * each)) for each in changes)
-    return could_show and not _left_its_promise(record, rest)
+    now, then = _oe_ratio(analysis, rest), as_estimate(record.promised.measures["oe_ratio"]).estimate
+    risk, choices = model_a(analysis).sample.risk, (len(masks) - 1) ** len({each.column for each in moved})
+    interval = allowing_for(now, choices if risk[rest].sum() < risk[~rest].sum() else 1)
+    could_show = any(
+        all(interval.excludes(np.sqrt(then * each)) for each in _if_moved_alike(analysis, group, rest))
+        for group in named
+    )
+    return could_show and not _left_its_promise(record, now)
 
 
 def sites_absent(record: Record, earlier: Sequence[Period], period: Period) -> list[str]:
