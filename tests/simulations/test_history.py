@@ -16,17 +16,18 @@ from tests.synthetic import draw_outcomes
 pytestmark = pytest.mark.slow
 PLANS = {"hold-out": FITTED, "every-row": EVERY_ROW, "supplied": SUPPLIED}
 QUARTER, YEAR = 2250, 9000
+FIRST_SEED = 830_000  # no level was chosen on these runs
 
 
 @cache
 def signed(name, seed):
-    return make_record(analyse(extract(seed), PLANS[name]))
+    return make_record(analyse(extract(FIRST_SEED + seed), PLANS[name]))
 
 
 @cache
 def population(name):
     """Read once: reading each quarter from a file would take most of the time, and decides nothing."""
-    return run_review(signed(name, 0), extract(10_000, 200_000)).analysis
+    return run_review(signed(name, 0), extract(FIRST_SEED - 1, 200_000)).analysis
 
 
 def reviewed(name, record, random, rows=QUARTER, *, shift=0.0, annexe=1.0):
@@ -43,7 +44,7 @@ def reviewed(name, record, random, rows=QUARTER, *, shift=0.0, annexe=1.0):
         risk, np.unique(patients(cohort), return_inverse=True)[1], random
     )
     models = {everyone.plan.primary_score: record.model}
-    ledger = replace(everyone.ledger, incomplete=0)
+    ledger = replace(everyone.ledger, incomplete=0, incomplete_by_site={})
     return Review(
         record,
         replace(everyone, cohort=cohort, ledger=ledger, held_out=np.ones(len(cohort), bool), models=models),
@@ -58,7 +59,7 @@ def reviewed_alone(record, rows):
 def first_alarms(name, run, drift=0.0):
     """The quarter of the first alarm, or 5 if none: with a history, and with each quarter reviewed alone."""
     record = original = signed(name, run % 100)
-    random, with_history, alone = np.random.default_rng(run), 5, 5
+    random, with_history, alone = np.random.default_rng([FIRST_SEED, run]), 5, 5
     for quarter in range(1, 5):
         review = reviewed(name, record, random, shift=drift * quarter)
         record = review.with_history()
@@ -93,7 +94,11 @@ def test_slow_drift_is_caught_earlier_with_a_history():
 def test_one_sites_fault_is_named_alone(rows, least):
     found = [
         reviewed(
-            "every-row", signed("every-row", run % 10), np.random.default_rng(run), rows, annexe=2
+            "every-row",
+            signed("every-row", run % 10),
+            np.random.default_rng([FIRST_SEED, run]),
+            rows,
+            annexe=2,
         ).finding
         for run in range(100)
     ]
