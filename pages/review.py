@@ -9,8 +9,7 @@ from pages.shared import actions, intake, review_parts, reviewing, session, widg
 from pages.shared.follow_up import date_box
 from pages.shared.header import header
 from pages.shared.questions import ask
-from riskcore.demo import before_outcomes, demo_extract
-from riskcore.demo_trust import trust_extract
+from riskcore.demo import before_outcomes
 from riskcore.present import followed, review, review_answer, source
 from riskcore.study.review_evidence import review_evidence
 
@@ -23,6 +22,7 @@ if waiting and waiting.plan and waiting.record:
     if (answers := ask(waiting.problems)) or taken != waiting.plan.extracted_on:
         check(waiting.record, waiting.extract, waiting.plan.answers | (answers or {}), taken)
         st.rerun()
+    review_parts.events_file(waiting.record, waiting.extract)
     st.button("Discard this file", on_click=partial(session.act, actions.discard))
     st.stop()
 
@@ -53,8 +53,8 @@ if opened is None:
             later_year = st.button("Try it on a synthetic later year", type="primary")
             early = st.button("Try it before outcomes arrive")
         if later_year or early:
-            later = trust_extract(later=True) if record.plan.site else demo_extract(later=True)
-            check(record, later if later_year else before_outcomes(later))
+            later = actions.example_for(record.plan, later=True)
+            check(record, later if later_year else before_outcomes(later, record.plan))
             st.rerun()
     review_parts.trends(list(record.history), review.words_of(record))
     st.stop()
@@ -66,16 +66,19 @@ with widgets.working():
     widgets.problem(*source.file_warnings(found.source), *review.unseen(found.inputs, plan))
     if not opened.has_outcomes:
         review_parts.awaited(opened)
+        review_parts.events_file(opened.record, opened.rows.extract)
     if len(found.periods) > 1:
         review_parts.strip(found.periods, review.words_of(found.record))
         review_parts.trends(found.periods, review.words_of(found.record))
     widgets.note(review_answer.rows_used(found), review.checked(found.record))
 
-    left, right = st.columns([3, 2], gap="large")
+    left, right = st.columns([7, 3], gap="large")
     with left:
         widgets.table(review.comparison_table(found), "Against the promise")
     with right:
-        widgets.table(review.workload_table(found), "Volume and beds")
+        widgets.table(
+            review.workload_table(found), "Volume and alerts" if plan.repeats else "Volume and beds"
+        )
     widgets.table(review.zones_table(found), "The three zones")
     widgets.heading("Is it followed?")
     widgets.say(followed.answer(found))

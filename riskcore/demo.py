@@ -16,6 +16,7 @@ from riskcore.core.estimate import Array
 from riskcore.extract.cells import Extract
 from riskcore.extract.typed import sheet_from_table
 from riskcore.spec import limits
+from riskcore.spec.plan import Plan
 from riskcore.spec.problems import InputError
 
 ROWS, COPIES, FAULTY, NOT_RUN = 9060, 60, 62, 138
@@ -130,10 +131,10 @@ def empty_template() -> bytes:
     return as_workbook(demo_table(100).slice(0, 0), AGREED_PLAN[1:])
 
 
-def before_outcomes(demo: Extract) -> Extract:
+def before_outcomes(demo: Extract, plan: Plan) -> Extract:
     """A synthetic extract as it would be exported before any outcome is known."""
-    sheet = demo.sheets[""]
-    columns = {name: cells for name, cells in sheet.columns.items() if name != "major_event_30d"}
+    sheet, unknown = demo.sheets[""], (plan.outcome, plan.repeats and plan.repeats.event_time)
+    columns = {name: cells for name, cells in sheet.columns.items() if name not in unknown}
     digest = hashlib.sha256(demo.sha256.encode()).hexdigest()
     return replace(demo, sha256=digest, sheets={"": replace(sheet, columns=columns)})
 

@@ -1,7 +1,7 @@
 """The line at the top of every page: what is shown, the site, model B, the shared ratio, and saving."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import streamlit as st
@@ -38,7 +38,7 @@ class Screen:
     def meeting(self) -> Meeting:
         return meeting_at(self.analysis, self.desk.meeting)
 
-    @property
+    @cached_property
     def source(self) -> Source:
         return source_of(self.analysis)
 

@@ -1,5 +1,7 @@
 """Mount the live panel, which reports the ratio when the slider is released."""
 
+import weakref
+
 import streamlit as st
 
 from pages.shared import session, typed, widgets
@@ -28,6 +30,10 @@ def _released() -> None:
 
 
 def live_panel(screen: Screen, decision: Decision) -> None:
-    shown = panel(decision, trade_off(screen.analysis), screen.source, screen.desk.view.scale)
+    # Kept until the desk changes, so that coming back to this page formats nothing again.
+    made_for, shown = st.session_state.get("panel-shown", (lambda: None, {}))
+    if made_for() is not screen.desk:
+        shown = panel(decision, trade_off(screen.analysis), screen.source, screen.desk.view.scale)
+        st.session_state["panel-shown"] = weakref.ref(screen.desk), shown
     mount = widgets.component("panel", asset("panel.html"))
     mount(key="panel", data=shown | {"heard": st.session_state.get("heard")}, on_report_change=_released)

@@ -5,11 +5,13 @@ from functools import partial
 
 import streamlit as st
 
-from pages.shared import reviewing, session, widgets
+from pages.shared import intake, reviewing, session, widgets
 from pages.shared.desk import Desk
 from pages.shared.follow_up import date_box, follow_up_line
-from riskcore import Review
+from riskcore import Record, Review, with_events
+from riskcore.extract.cells import Extract
 from riskcore.extract.follow_up import date_given
+from riskcore.extract.locate import takes_events
 from riskcore.pack import review_files
 from riskcore.present import comparison, formats, history, review, review_answer, source
 from riskcore.present.html import part
@@ -52,6 +54,14 @@ def awaited(opened: Review) -> None:
     rows, given = opened.rows, date_given(opened.rows.plan)
     widgets.say(review_answer.why_no_outcomes(rows.plan))
     _review_again(opened, date_box(rows.plan, given, f"{rows.extract.sha256}-{given}"))
+
+
+def events_file(record: Record, scores: Extract) -> None:
+    def review_both(events: Extract) -> None:
+        session.work(reviewing.open_review, record, with_events(scores, events))
+
+    if takes_events(scores, record.plan):
+        intake.extract_uploader("The file that lists the events", review_both)
 
 
 def inputs(found: ReviewEvidence) -> None:

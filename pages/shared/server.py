@@ -14,7 +14,7 @@ from starlette.responses import FileResponse
 from starlette.routing import Route
 
 from pages.shared import hooks
-from pages.shared.desk import demonstration
+from pages.shared.ahead import warm_up
 from pages.shared.guard import Guard
 from pages.shared.routes import tab_routes
 from pages.shared.store import STORE
@@ -60,7 +60,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     print(f"The dashboard is at {_address()}. Press Ctrl+C to stop it.", flush=True)
 
     async def expire_desks() -> None:
-        await asyncio.to_thread(demonstration)  # while the first browser is still loading
+        await asyncio.to_thread(warm_up)  # while the first browser is still loading
         while True:
             await asyncio.sleep(60)
             await asyncio.to_thread(STORE.expire)

@@ -39,7 +39,9 @@ def _new_tab() -> Tab:
     state.is_anothers_link = address.is_of_anothers_upload(query, token)
     if not state.is_anothers_link and (is_first or not address.is_our_own(query, token)):
         STORE.update(token, partial(address.followed, query=query))
-    return Tab(STORE, token)
+    made = Tab(STORE, token)
+    work_ahead(STORE.slot(token))
+    return made
 
 
 def tab() -> Tab:

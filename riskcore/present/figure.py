@@ -1,7 +1,10 @@
 """The parts of a Plotly figure. The colours hold on light and on dark."""
 
 import html
+import json
+import math
 import textwrap
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,13 +66,14 @@ def wrapped(label: str, width: int, most_lines: int | None = None) -> str:
 
 def values(array: Any) -> list[Any]:
     return [
-        float(f"{x:.5g}") if np.isfinite(x) else None
+        float(f"{x:.5g}") if math.isfinite(x) else None
         for x in np.atleast_1d(np.asarray(array, float)).tolist()
     ]
 
 
 def _trace(x: Any, y: Any, look: Look, **rest: Any) -> Trace:
-    return {"x": values(x), "y": values(y), "name": text(look.name), "showlegend": bool(look.name), **rest}
+    named = {"name": text(look.name), "showlegend": bool(look.name)}
+    return {"type": "scatter", "x": values(x), "y": values(y), **named, **rest}
 
 
 def line(x: Any, y: Any, look: Look, width: float = 2.5, **rest: Any) -> Trace:
@@ -141,6 +145,21 @@ def upright(x: float, label: str = "") -> dict[str, Any]:
     return {**shape, "line": {"color": GREY, "width": 1.5, "dash": "dash"}, "label": caption}
 
 
+def _outline(part: Any, name: str = "") -> Any:
+    """Without its numbers and its words, so that all figures of one kind have the same."""
+    if isinstance(part, dict):
+        return {key: _outline(each, key) for key, each in part.items()}
+    if isinstance(part, list | tuple):
+        return [_outline(each) for each in part] if part and isinstance(part[0], dict) else None
+    return None if isinstance(part, float) or name in ("name", "text") else part
+
+
+@lru_cache(maxsize=256)
+def _validate(outline: str) -> None:
+    """Once for each kind of figure, because it takes longer than all else on a page."""
+    go.Figure(json.loads(outline))
+
+
 def figure(
     traces: list[Trace], x: dict[str, Any], y: dict[str, Any], height: int = 400, **layout: Any
 ) -> dict[str, Any]:
@@ -155,7 +174,9 @@ def figure(
         "legend": {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom", "traceorder": "normal"},
         "hovermode": "closest",
     }
-    return go.Figure(traces, {**base, "xaxis": x, "yaxis": y, **layout}).to_plotly_json()
+    made = {"data": traces, "layout": {**base, "xaxis": x, "yaxis": y, **layout}}
+    _validate(json.dumps(_outline(made)))
+    return made
 
 
 def forest(

@@ -261,11 +261,11 @@ def applied(found: ReviewEvidence) -> str:
 def rows_used(found: ReviewEvidence) -> str:
     """What was left out and what was converted, in a line or two."""
     about, flow = found.source, found.source.flow
-    left_out = [
-        f"{step} ({formats.count(rows)})"
-        for step, rows in flow.loc[flow["left_out"], ["step", "rows"]].to_numpy()
-    ]
-    converted = [note for note in about.notes if note.count_ and note.column not in ("", about.plan.date)]
+    steps = dict(flow.loc[flow["left_out"], ["step", "rows"]].to_numpy())
+    steps |= {step.reason: step.rows for step in about.set_aside}
+    left_out = [f"{step} ({formats.count(rows)})" for step, rows in steps.items()]
+    not_inputs = ["", about.plan.date, *(about.plan.repeats.columns if about.plan.repeats else [])]
+    converted = [note for note in about.notes if note.count_ and note.column not in not_inputs]
     converted.sort(key=lambda note: -(note.count_ or 0))
     read = [f"{about.plan.label(note.column)}: {note.text} ({note.count_:,})" for note in converted]
     text = f"Left out: {'; '.join(left_out)}." if left_out else "No row was left out."

@@ -90,8 +90,13 @@ def drift(analysis: Analysis, name: str, then: Profile) -> Drift:
     return Drift(name, counts, totals, names, quartiles, unseen, shift_in(counts, totals))
 
 
+@remembered
+def _drift(analysis: Analysis, name: str, then: str) -> Drift:
+    return drift(analysis, name, Profile.checked(then))
+
+
 def drifts(analysis: Analysis, record: Record) -> list[Drift]:
-    return [drift(analysis, name, then) for name, then in record.inputs.items()]
+    return [_drift(analysis, name, then.to_json()) for name, then in record.inputs.items()]
 
 
 def drift_table(inputs: list[Drift]) -> pd.DataFrame:

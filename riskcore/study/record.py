@@ -1,6 +1,7 @@
 """Make the record of a decision, and restore the analysis behind one."""
 
 import datetime
+from functools import cache
 from importlib.metadata import version
 
 from riskcore.core.counts import ADMITTED, EVENT, Counts
@@ -37,8 +38,11 @@ from riskcore.study.zones import zone_counts
 LIBRARIES = ["riskcore", "numpy", "scipy", "pandas", "scikit-learn", "statsmodels", "firthmodels"]
 
 
+_version = cache(version)
+
+
 def software() -> dict[str, str]:
-    return {name: version(name) for name in LIBRARIES}
+    return {name: _version(name) for name in LIBRARIES}
 
 
 def promised_measures(promise: Promise | GroupPromise) -> Measures:

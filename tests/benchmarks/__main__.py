@@ -7,8 +7,8 @@ import click
 from tests.benchmarks import core, dashboard
 
 PARTS = [
-    core.curves, core.files, core.growth, core.features, core.commands,
-    dashboard.slider, dashboard.choices, dashboard.pages, dashboard.start, dashboard.room,
+    core.files, core.features, core.alerts, core.memory, core.commands, dashboard.slider, dashboard.choices,
+    dashboard.stays, dashboard.pages, dashboard.papers, dashboard.start, dashboard.room,
 ]  # fmt: skip
 
 

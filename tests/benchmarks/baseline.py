@@ -14,7 +14,8 @@ from dcurves import dca
 from scipy.special import expit, logit
 from sklearn import metrics
 from sklearn.calibration import calibration_curve
-from sklearn.model_selection import RepeatedStratifiedKFold, train_test_split
+from sklearn.model_selection import RepeatedStratifiedKFold, StratifiedKFold, train_test_split
+from statsmodels.stats.meta_analysis import combine_effects
 
 THRESHOLDS = (1 / (1 + np.geomspace(1, 500, 200))).tolist()
 
@@ -101,11 +102,84 @@ def cross_validation(done, repeats):
     ]
 
 
-def review(done, path, plan):
+def _by_group(rows, y, risk):
+    groups = [pd.cut(rows.age, [0, 44, 54, 64, 74, 200]), rows.troponin_ng_l.isna()]
+    groups += [rows[name] for name in ("sex", "diabetes", "current_smoker", "prior_mi", "ecg_ischemia")]
+    both = pd.DataFrame({"y": y, "risk": risk, "admitted": risk >= 1 / 41})
+    return [
+        (
+            metrics.roc_auc_score(part.y, part.risk),
+            part.y.mean() / part.risk.mean(),
+            part.groupby("admitted").y.sum(),
+        )
+        for group in groups
+        for _, part in both.groupby(group, observed=True)
+        if part.y.nunique() == 2
+    ]
+
+
+def _frozen(done, path, plan):
     rows, x, y = prepare(path, plan)
-    risk = done["model"].predict(x.fillna(done["x"].median()))
-    monthly = pd.DataFrame({"y": y, "risk": risk}).groupby(pd.to_datetime(rows.arrival_date).dt.month).mean()
-    return judge(y, risk), curves(y, a=risk), monthly, x.describe()
+    return rows, x, y, done["model"].predict(x.fillna(done["x"].median()))
+
+
+def review(done, path, plan):
+    """The frozen model overall, by quarter, by month and by group; its inputs; and three remedies."""
+    rows, x, y, risk = _frozen(done, path, plan)
+    dates, lp = pd.to_datetime(rows.arrival_date), logit(risk)
+    quarters = [judge(part, risk[part.index]) for _, part in y.groupby(dates.dt.quarter)]
+    monthly = pd.DataFrame({"y": y, "risk": risk}).groupby(dates.dt.month).mean()
+    train, test = train_test_split(y.index, test_size=0.35, random_state=7, stratify=y)
+    level = sm.Logit(y[train], np.ones(len(train)), offset=lp[train]).fit(disp=0).params.iloc[0]
+    line = sm.Logit(y[train], sm.add_constant(lp[train])).fit(disp=0)
+    refit = fit_and_predict(x.loc[train], y[train], x.loc[test])[1]
+    updates = [expit(lp[test] + level), line.predict(sm.add_constant(lp[test])), refit]
+    remedies = [judge(y[test], each) for each in updates]
+    return (
+        judge(y, risk),
+        curves(y, a=risk),
+        quarters,
+        monthly,
+        _by_group(rows, y, risk),
+        x.describe(),
+        remedies,
+    )
+
+
+def history(done, paths, plan):
+    """The same for each quarter's file, with remedies for the last alone."""
+    earlier = [_frozen(done, path, plan) for path in paths[:-1]]
+    figures = [(judge(y, risk), _by_group(rows, y, risk)) for rows, _, y, risk in earlier]
+    return figures, review(done, paths[-1], plan)
+
+
+def every_row(path, plan):
+    _, x, y = prepare(path, plan)
+    a = pd.Series(0.0, y.index)
+    for train, test in StratifiedKFold(10, shuffle=True, random_state=7).split(x, y):
+        a.iloc[test] = fit_and_predict(x.iloc[train], y.iloc[train], x.iloc[test])[1]
+    b = expit(logit(a) + 0.95)
+    return fit_and_predict(x, y, x)[0], judge(y, a), judge(y, b), curves(y, a=a, b=b)
+
+
+def rivals(path, plan):
+    """With a points score and a fixed rule beside the model."""
+    done = decision(path, plan)
+    rows, held = done["rows"], done["held"]
+    train, points = rows.index.difference(held.index), sm.add_constant(rows.points)
+    mapped = sm.Logit(done["y"][train], points.loc[train]).fit(disp=0).predict(points.loc[held.index])
+    return done, curves(held, points=mapped, rule=(rows.troponin_ng_l[held.index] >= 14) * 1.0)
+
+
+def sites(path, plan):
+    """Each site on its own rows, pooled, and judged by a model that never saw it."""
+    done = decision(path, plan)
+    site, x, y, held = done["rows"].site, done["x"], done["y"], done["held"]
+    each = [judge(part, done["risk"][part.index]) for _, part in held.groupby(site)]
+    variances = [(1 - part.mean()) / part.sum() for _, part in held.groupby(site)]
+    pooled = combine_effects(np.log([one["oe"] for one in each]), np.array(variances), use_t=True)
+    unseen = [fit_and_predict(x[site != name], y[site != name], x[site == name])[1] for name in site.unique()]
+    return done, pooled, [(metrics.roc_auc_score(y[risk.index], risk), risk.mean()) for risk in unseen]
 
 
 def alerts(path):

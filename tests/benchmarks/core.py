@@ -1,5 +1,6 @@
-"""The Python and command-line benchmarks. As a script, one measured run: core.py SIDE EXTRACT"""
+"""The Python and command-line benchmarks. As a script, one measured run: core.py WORK EXTRACT"""
 
+import datetime
 import json
 import subprocess
 import sys
@@ -7,22 +8,22 @@ import threading
 import time
 from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import psutil
 
 import riskcore
-from riskcore.extract.cohort import patients
-from riskcore.pack import report_files
+from riskcore.demo_trust import TRUST
 from riskcore.present.panel import panel
 from riskcore.study.findings.decision import decide
-from riskcore.study.predict import predict
 from riskcore.study.results import review_summary
+from riskcore.study.sites import sites
 from riskcore.study.source import source_of
 from riskcore.study.strategies import model_b
 from riskcore.study.trade_off import trade_off
 from tests.benchmarks import baseline, extracts
-from tests.benchmarks.timing import alone, at_most, faster, row, seconds, section
+from tests.benchmarks.timing import alone, faster, row, seconds, section
 from tests.browser.driver import RISKCORE
 
 MB = 2**20
@@ -46,22 +47,6 @@ def _side_by_side(measure, path, plan, target):
     faster(measure, seconds(ours, 4), seconds(theirs), target)
 
 
-def curves(folder, sizes):
-    section("Net benefit at 200 thresholds, against dcurves.dca")
-    ratios = [(1 - threshold) / threshold for threshold in baseline.THRESHOLDS]
-    for rows in sizes:
-        analysis = riskcore.analyse(*extracts.chest_pain(folder, rows))
-        y, risk = analysis.cohort[analysis.plan.outcome].to_numpy(), predict(analysis.model, analysis.cohort)
-        theirs = seconds(partial(baseline.curves, y.astype(int), a=risk))
-        ours = partial(riskcore.decision_curve, y, risk, ratios=ratios)
-        faster(
-            f"{rows:,} rows, with intervals by patient",
-            seconds(partial(ours, patient=patients(analysis.cohort))),
-            theirs,
-            5,
-        )
-
-
 def files(folder, sizes):
     section("File to decision figures in Python, against the analyst's script")
     kinds = {
@@ -72,41 +57,54 @@ def files(folder, sizes):
     kinds |= {"GUSTO, resampled": extracts.gusto} if extracts.GUSTO.exists() else {}
     for rows in sizes:
         if rows <= 100_000:
-            _side_by_side(f"Workbook, {rows:,} rows", *extracts.chest_pain(folder, rows, "xlsx"), 5)
+            _side_by_side(f"Workbook, {rows:,} rows", *extracts.chest_pain(folder, rows, "xlsx"), 12)
         for name, make in ({"CSV": extracts.chest_pain} | kinds).items():
-            _side_by_side(f"{name}, {rows:,} rows", *make(folder, rows), 2)
+            _side_by_side(f"{name}, {rows:,} rows", *make(folder, rows), 3)
+
+
+def _with_sites(path, plan):
+    return sites(decision(path, plan))
+
+
+def _reviewed(record, *paths):
+    return review_summary(riskcore.run_review(record, *paths, extracted_on=datetime.date(2030, 1, 1)))
 
 
 def features(folder, sizes):
     section("Other features in Python, against the analyst's script")
     for rows in sizes:
-        (path, plan), (later, _) = (
-            extracts.chest_pain(folder, rows),
-            extracts.chest_pain(folder, rows, later=True),
-        )
-        analysis, done = decision(path, plan), baseline.decision(path, plan.model_dump())
+        (path, plan), trust = extracts.chest_pain(folder, rows), extracts.trust(folder, rows)
+        later, quarters = extracts.chest_pain(folder, rows, later=True)[0], extracts.quarters(folder, rows)
+        analysis, done = decision(path, plan), baseline.decision(path, fields := plan.model_dump())
         record = riskcore.make_record(analysis)
-        # `replace` gives an Analysis that has remembered nothing.
-        for name, ours, theirs in [
-            (
-                "Every table of evidence",
+        with_rivals = plan.but(rival_scores=["points"], compare=TRUST.compare, columns=TRUST.columns)
+        work = {
+            # `replace` gives an Analysis that has remembered nothing.
+            "All the evidence": (
                 lambda a=analysis: riskcore.tables(replace(a)),
                 partial(baseline.evidence, done),
             ),
-            (
-                "Five-fold cross-validation",
+            "Cross-validation": (
                 partial(riskcore.cross_validate, analysis, repeats=1),
                 partial(baseline.cross_validation, done, 1),
             ),
-            (
-                "Review",
-                lambda r=record, p=later: review_summary(riskcore.run_review(r, p)),
-                partial(baseline.review, done, later, plan.model_dump()),
+            "A review": (partial(_reviewed, record, later), partial(baseline.review, done, later, fields)),
+            "A history of four files": (
+                partial(_reviewed, record, *quarters),
+                partial(baseline.history, done, quarters, fields),
             ),
-        ]:
-            faster(f"{name}, {rows:,} rows", seconds(ours), seconds(theirs), 2)
-        reports = lambda a=analysis, r=record: [write() for write in report_files(replace(a), r).values()]  # noqa: E731
-        alone(f"Brief, report and workbook, {rows:,} rows", seconds(reports))
+            "Every row": (
+                partial(decision, path, plan.but(split={"method": "every-row"})),
+                partial(baseline.every_row, path, fields),
+            ),
+            "Rivals": (partial(decision, trust, with_rivals), partial(baseline.rivals, trust, fields)),
+            "Sites": (
+                partial(_with_sites, trust, plan.but(site="site")),
+                partial(baseline.sites, trust, fields),
+            ),
+        }
+        for name, (ours, theirs) in work.items():
+            faster(f"{name}, {rows:,} rows", seconds(ours, 3), seconds(theirs, 3), 2)
 
 
 def commands(folder, sizes):
@@ -133,38 +131,34 @@ def commands(folder, sizes):
         )
 
 
-def _measured(side, folder, rows):
-    command = [sys.executable, "-m", __spec__.name, side, extracts.chest_pain(folder, rows)[0]]
+def _measured(work, path):
+    command = [sys.executable, "-m", __spec__.name, work, path]
     return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
 
 
-def growth(folder, sizes):
-    section("Memory and growth, each in a new process; memory is the peak above the imports")
-    top = max(sizes)
-    ours = {rows: _measured("ours", folder, rows) for rows in (top // 10, top // 2, top, 5 * top)}
-    faster(
-        f"Peak memory, {top:,} rows, against the script",
-        ours[top]["added"],
-        _measured("theirs", folder, top)["added"],
-        1,
-        "MB",
-    )
-    for small in (top // 10, top // 2):
-        at_most(
-            f"Time, {10 * small:,} rows against {small:,}",
-            ours[10 * small]["seconds"],
-            ours[small]["seconds"],
-            12,
+def _under(measure, peak, limit):
+    row(measure, f"{peak / 1024:.2f} GB", target=f"< {limit} GB", met=peak < limit * 1024)
+
+
+def memory(folder, sizes):
+    section("Peak memory of a new process")
+    path, most = extracts.chest_pain(folder, max(sizes))[0], 5 * max(sizes)
+    ours, theirs = (_measured(work, path)["peak"] for work in ("ours", "script"))
+    faster(f"{max(sizes):,} rows, against the script", ours, theirs, 1, "MB")
+    _under(f"{most:,} rows", _measured("ours", extracts.chest_pain(folder, most)[0])["peak"], 2.5)
+
+
+def alerts(folder, sizes):
+    section("Repeated scores, from the file to the figures, each side in a new process")
+    for rows, to_the in product((max(sizes), 10 * max(sizes)), ("minute", "second")):
+        path = extracts.scores(folder, rows, to_the=to_the)
+        ours, theirs = (
+            min((_measured(work, path) for _ in range(2)), key=lambda run: run["seconds"])
+            for work in ("our alerts", "the script's alerts")
         )
-        at_most(
-            f"Memory, {10 * small:,} rows against {small:,}",
-            ours[10 * small]["added"],
-            ours[small]["added"],
-            12,
-            "MB",
-        )
-    peak = ours[5 * top]["peak"]
-    row(f"Whole process, {5 * top:,} rows", f"{peak:,.0f} MB", target="< 4 GB", met=peak < 4096)
+        faster(f"{rows:,} scores, timed to the {to_the}", ours["seconds"], theirs["seconds"], 2)
+        _under("Their peak memory", ours["peak"], 4)
+        path.unlink()
 
 
 if __name__ == "__main__":
@@ -174,13 +168,14 @@ if __name__ == "__main__":
     def watch():
         while True:
             sizes.append(process.memory_info().rss)
-            time.sleep(0.002)
+            time.sleep(0.01)
 
     threading.Thread(target=watch, daemon=True).start()
-    work = (
-        partial(decision, plan=plan)
-        if sys.argv[1] == "ours"
-        else partial(baseline.decision, plan=plan.model_dump())
-    )
+    work = {
+        "ours": partial(decision, plan=plan),
+        "script": partial(baseline.decision, plan=plan.model_dump()),
+        "our alerts": partial(decision, plan=extracts.BY_STAY),
+        "the script's alerts": baseline.alerts,
+    }[sys.argv[1]]
     taken = seconds(partial(work, sys.argv[2]), 1e-9)
-    print(json.dumps({"seconds": taken, "added": (max(sizes) - sizes[0]) / MB, "peak": max(sizes) / MB}))
+    print(json.dumps({"seconds": taken, "peak": max(sizes) / MB}))

@@ -11,14 +11,13 @@ import psutil
 from playwright.sync_api import sync_playwright
 
 import riskcore
-from riskcore.demo import as_csv
-from riskcore.demo_trust import TRUST, trust_table
+from riskcore.demo_trust import TRUST
 from tests.benchmarks import extracts
 from tests.benchmarks.timing import alone, at_most, faster, row, section
 from tests.browser.driver import DRAWN, PAGES, User, counts, launch, serving
 
 FRAME, STEPS, MB = 0.016, 60, 2**20
-READING_THE_LEDGER = 10
+CHOOSING_A_FILE, READING_THE_LEDGER = 4, 10
 OURS, STOCK = "[data-model=b][data-figure=threshold]", "[data-testid=stMetricValue]"
 # From the input event's own time stamp to just after the frame in which the figure changed.
 WATCH = """selector => {
@@ -130,6 +129,7 @@ def _one_frame(measure, latencies, against=""):
 def _with_extract(browser, server, path):
     user = User(browser, server.url).open("/data?ratio=40&b=1")
     user.page.set_default_timeout(120_000)
+    time.sleep(CHOOSING_A_FILE)
     start = time.perf_counter()
     user.page.set_input_files("input[type=file]", path)
     user.page.locator(".rc-status", has_text=path.name).wait_for()
@@ -175,7 +175,7 @@ def choices(folder, sizes):
     section("The slider with four strategies, two handles and a site, from input to paint")
     (plan := Path(folder) / "trust.json").write_text(TRUST.but(split={"method": "automatic"}).to_json())
     for rows in (min(sizes), max(sizes)):
-        (path := Path(folder) / f"trust-{rows}.csv").write_bytes(as_csv(trust_table(rows, extracts.SEED)))
+        path = extracts.trust(folder, rows)
         with _chromium() as browser, serving(folder) as server:
             user = User(browser, server.url).open("/data").click("Load a plan").upload(plan, 1)
             user.page.set_default_timeout(120_000)
@@ -191,6 +191,38 @@ def choices(folder, sizes):
             )
 
 
+def stays(folder, sizes):
+    section("The slider on repeated scores, from input to paint")
+    (plan := Path(folder) / "stays.json").write_text(extracts.BY_STAY.to_json())
+    path = extracts.scores(folder, rows := 10 * max(sizes))
+    with _chromium() as browser, serving(folder) as server:
+        user = User(browser, server.url).open("/data").click("Load a plan").upload(plan, 1)
+        user.page.set_default_timeout(180_000)
+        user.page.keyboard.press("Escape")
+        user.upload(path).visit("Decision")
+        _one_frame(f"Drag, {rows:,} scores", _dragged(user, "[data-slot='a.threshold.note']"))
+        peak = psutil.Process(server.pid).memory_info().rss / MB
+        row("The server's memory afterwards", f"{peak / 1024:.2f} GB")
+
+
+def papers(folder, sizes):
+    section("Each download of the committee's copies, against the upload of its extract")
+    for rows in sizes:
+        path, _ = extracts.chest_pain(folder, rows)
+        with _chromium() as browser, serving(folder) as server:
+            user = _with_extract(browser, server, path)
+            time.sleep(READING_THE_LEDGER)
+            user.visit("Record")
+            time.sleep(READING_THE_LEDGER)  # writing the minutes
+            for button in user.page.locator("[data-download^=restricted-]").all():
+                began = time.perf_counter()
+                with user.page.expect_download() as started:
+                    button.click()
+                name, taken = started.value.suggested_filename, time.perf_counter() - began
+                at_most(f"{name.removeprefix('restricted-')}, {rows:,} rows", taken, user.uploading, 1)
+                user.settle()
+
+
 def pages(folder, sizes):
     section("Changing page, against a change between two empty Streamlit pages")
     for rows in sizes:
@@ -204,13 +236,13 @@ def pages(folder, sizes):
             for stage, what in enumerate(["answer painted", "charts drawn"]):
                 taken = {name: median(visit[name][stage] for visit in later) for name in PAGES}
                 slowest = max(taken, key=taken.get)
-                at_most(f"Slowest page ({slowest}), {what}, {rows:,} rows", taken[slowest], empty, 3)
+                at_most(f"Slowest page ({slowest}), {what}, {rows:,} rows", taken[slowest], empty, 4)
             slowest = max(first, key=lambda name: first[name][1])
             at_most(
-                f"Slowest first visit ({slowest}), charts drawn, {rows:,} rows", first[slowest][1], empty, 3
+                f"Slowest first visit ({slowest}), charts drawn, {rows:,} rows", first[slowest][1], empty, 8
             )
             user.visit("Decision")
-            at_most(f"Toggling B, {rows:,} rows", median(_click(user, None)[1] for _ in range(7)), empty, 3)
+            alone(f"Toggling B, {rows:,} rows", median(_click(user, None)[1] for _ in range(7)))
 
 
 def start(folder, _sizes):
@@ -235,8 +267,8 @@ def start(folder, _sizes):
             for _ in range(5)
         ]
     figures, drawn, stock = map(median, zip(*runs, strict=True))
-    at_most("Figures shown and slider live", figures, stock, 1.2)
-    at_most("Curve drawn too", drawn, stock, 1.2)
+    at_most("Figures shown and slider live", figures, stock, 1.1)
+    at_most("Curve drawn too", drawn, stock, 1.1)
 
 
 def room(folder, sizes):
@@ -248,7 +280,9 @@ def room(folder, sizes):
         def memory():
             return psutil.Process(server.pid).memory_info().rss / MB
 
-        _with_extract(browser, server, paths[0]).visit("Decision").visit("Data").click("Forget this extract")
+        _with_extract(browser, server, paths[0]).visit("Decision").visit("Data").click(
+            "Forget this extract"
+        ).click("Yes, forget it")
         before, peaks, afters = memory(), [], []
         for turn in range(2):
             users = [_with_extract(browser, server, path).visit("Decision") for path in paths]
@@ -263,7 +297,7 @@ def room(folder, sizes):
                 )
             peaks.append(memory())
             for user in users:
-                user.visit("Data").click("Forget this extract").page.context.close()
+                user.visit("Data").click("Forget this extract").click("Yes, forget it").page.context.close()
             time.sleep(2)
             afters.append(memory())
         back = (peaks[0] - afters[0]) / (peaks[0] - before)

@@ -4,12 +4,18 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy.special import expit
 
-from riskcore import CHEST_PAIN, Plan, Split, demo
+from riskcore import CHEST_PAIN, Plan, Repeats, Split, demo
+from riskcore.demo_alerts import alerts_table
+from riskcore.demo_trust import trust_table
 
 GUSTO = Path(__file__).parents[3] / "shared" / "data" / "gusto.csv"
 SEED = 2027
+BY_STAY = Plan(
+    outcome="sepsis", scores=["score"], repeats=Repeats(stay="stay", time="scored_at", event_time="sepsis_at")
+)
 
 
 def chest_pain(folder, rows, suffix="csv", seed=SEED, later=False):
@@ -58,3 +64,28 @@ def returning(folder, rows):
     table = demo.demo_table(rows, SEED).to_pandas()
     table["patient_id"] = np.random.default_rng(SEED).integers(rows // 5, size=rows)
     return _saved(folder, "returning", table, CHEST_PAIN)
+
+
+def quarters(folder, rows):
+    """The later year as four files."""
+    table = demo.demo_table(rows, SEED, later=True).to_pandas()
+    parts = table.groupby(pd.to_datetime(table.arrival_date).dt.quarter)
+    return [_saved(folder, f"quarter-{number}", part, None)[0] for number, part in parts]
+
+
+def trust(folder, rows):
+    (path := Path(folder) / f"trust-{rows}.csv").write_bytes(demo.as_csv(trust_table(rows, SEED)))
+    return path
+
+
+def scores(folder, rows, *, to_the="minute"):
+    """Hourly scores, written at any minute of the hour, or at any second and to four decimals."""
+    table = alerts_table(rows, SEED).select(["stay", "scored_at", "score", "sepsis_at", "sepsis"])
+    random, step = np.random.default_rng(SEED), {"minute": 60, "second": 1}[to_the]
+    moved = table["scored_at"].to_numpy() + (random.integers(0, 3600 // step, rows) * step).astype("m8[s]")
+    table = table.set_column(1, "scored_at", pa.array(moved))
+    if to_the == "second":
+        risk = ((table["score"].to_numpy() + random.random(rows)) / 101).round(4)
+        table = table.set_column(2, "score", pa.array(risk))
+    (path := Path(folder) / f"scores-{rows}-{to_the}.csv").write_bytes(demo.as_csv(table))
+    return path

@@ -37,3 +37,11 @@ def test_two_files_are_asked_about_joined_saved_and_restored(new_user, tmp_path)
     other = new_user().open("/record").upload(record).visit("Data").upload(scores).upload(events, 1)
     assert other.visit("Decision").figures() == figures
     assert "Every figure matches" in other.visit("Record").text
+
+    later = alerts_table(40_000, 5, later=True).to_pandas()
+    later[["stay", "scored_at", "score"]].to_csv(scores, index=False)
+    listed = later[["stay", "sepsis_at"]].dropna().drop_duplicates()
+    listed.assign(stay=["lost", *listed["stay"][1:]]).to_csv(events, index=False)
+    assert "No outcomes yet" in other.visit("Review").upload(scores, 1).text
+    text = other.upload(events).text
+    assert "Investigate" in text and "never scored (1)" in text and "Median hours of warning" in text
