@@ -26,7 +26,8 @@ def join(own: Cells, stay_of_text: Array, other: Cells) -> Array:
     known, wanted = map(_as_a_spreadsheet_leaves_it, (own.texts, other.texts))
     if pc.count_distinct(known).as_py() < len(known):
         known, wanted = own.texts, other.texts
-    return np.append(stay_of_text, -1)[pc.index_in(wanted, known).fill_null(-1).to_numpy()][other.codes]
+    found = pc.index_in(wanted, known).fill_null(-1).to_numpy()
+    return np.concatenate([stay_of_text, [-1]])[found][other.codes]
 
 
 def check_matched(stay: Array, has_time: Array, name: str, remarks: Remarks) -> int:

@@ -13,7 +13,7 @@ def test_nothing_serious_in_what_we_draw_and_each_chart_has_words(new_user, sche
         assert [
             (name, v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")
         ] == []
-        for chart in user.page.locator(".js-plotly-plot, canvas[data-icons]").all():
+        for chart in user.page.locator(":has(> .js-plotly-plot), canvas[data-icons]").all():
             assert len(chart.get_attribute("aria-label")) > 20
 
 
