@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,9 @@ from hypothesis import HealthCheck, settings
 from riskcore import analyse
 from riskcore.cli import main
 from riskcore.demo import demo_extract
+
+# The workers inherit this. They already fill the cores, so more threads only slow them.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile(
     "quick",

@@ -240,7 +240,7 @@ def test_unused_columns_are_kept_unless_they_are_identifiers_or_free_text():
 
 
 def test_the_empty_template_has_the_columns_and_claims_nothing_is_synthetic():
-    book = pd.read_excel(io.BytesIO(demo.empty_template()), sheet_name=None)
+    book = pd.read_excel(io.BytesIO(demo.empty_template()), sheet_name=None, engine="openpyxl")
     assert (list(book["Presentations"]), len(book["Presentations"])) == (demo_rows(5)[0], 0)
     assert book["AnalysisPlan"]["analysis_plan"].tolist() == demo.AGREED_PLAN[1:]
 

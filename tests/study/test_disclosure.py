@@ -147,7 +147,7 @@ def test_a_solver_given_every_printed_count_fixes_no_hidden_one(seeds):
         analysis = analyse(frame.assign(risk=frame["risk"].mask(frame.index < seed % 9)), WARD_PLAN)
         record = make_record(analysis, Meeting(ratio=[30, 60, 125, 7][seed % 4]))
         sheets = pd.read_excel(
-            io.BytesIO(report_files(analysis, record)["tables.xlsx"]()), sheet_name=None, engine="calamine"
+            io.BytesIO(report_files(analysis, record)["tables.xlsx"]()), sheet_name=None, engine="openpyxl"
         )
         assert set(sheets) == {"about", "flow", "measures", "decision_curve"}
 
