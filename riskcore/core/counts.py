@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array
 
 from riskcore.core.estimate import FEWEST_PATIENTS, Array, Estimate, normal, weighted_shares, wilson
@@ -201,23 +202,29 @@ def _cells(outcome: Array, sets: dict[int, Array], thresholds: Array) -> Array:
     return np.hstack([rows - events, events]) @ _SETS_TO_CELLS.T
 
 
+def _kinds(outcome: Array, sets: dict[int, Array], thresholds: Array) -> tuple[Array, Array]:
+    """Each row's kind; and for each kind, 8 * line + set for the line at which it joins each of its sets."""
+    first_line = [len(thresholds) - thresholds[::-1].searchsorted(risk, "right") for risk in sets.values()]
+    shape = (2, *[len(thresholds) + 1] * len(sets))
+    kind, kinds = pd.factorize(np.ravel_multi_index((outcome, *first_line), shape))
+    event, *first_line = np.unravel_index(kinds, shape)
+    line = np.column_stack([np.zeros_like(event), *first_line])
+    return kind, 8 * line + [_EVERY_ROW, *sets] + _WITH_EVENT * event[:, None]
+
+
 def _pairs(outcome: Array, sets: dict[int, Array], patients: Array, thresholds: Array) -> Array:
     """A pair of rows is in two sets from the later of the lines at which each joins its own."""
     lines = len(thresholds) + 1  # the last is for rows that never join
-    first_line = {_EVERY_ROW: np.zeros(len(outcome), int)}
-    for at, risk in sets.items():
-        first_line[at] = len(thresholds) - np.searchsorted(thresholds[::-1], risk, "right")
-    joins = np.concatenate(
-        [
-            np.ravel_multi_index((line, at + _WITH_EVENT * outcome), (lines, 8))
-            for at, line in first_line.items()
-        ]
-    )
-    owners = np.tile(patients, len(first_line))
-    by_patient = csr_array((np.ones(len(joins)), (owners, joins)), shape=(len(outcome) + 1, lines * 8))
+    kind, joins = _kinds(outcome, sets, thresholds)
+    if len(joins) > 4 * lines:  # too many to pair, as with two unlike scores: take each set on its own
+        patients, kind = patients.repeat(joins.shape[1]), joins[kind].ravel()
+        joins = np.arange(8 * lines)[:, None]
+    by_patient = csr_array((np.ones(len(kind)), (patients, kind)), shape=(len(outcome) + 1, len(joins)))
     together = (by_patient.T @ by_patient).tocoo()
-    (line, one), (other_line, other) = (np.divmod(side, 8) for side in together.coords)
-    joining = np.zeros((lines, 8, 8))
-    np.add.at(joining, (np.maximum(line, other_line), one, other), together.data)
+    line, one = np.divmod(joins[together.coords[0], :, None], 8)
+    other_line, other = np.divmod(joins[together.coords[1], None, :], 8)
+    places = 64 * np.maximum(line, other_line) + 8 * one + other
+    joining = np.bincount(places.ravel(), together.data.repeat(joins.shape[1] ** 2), 64 * lines)
+    joined_by = joining.reshape(lines, 8, 8)[:-1].cumsum(axis=0)
     with_itself = _cells(outcome, sets, thresholds)[:, :, None] * np.eye(8)
-    return _SETS_TO_CELLS @ joining[:-1].cumsum(axis=0) @ _SETS_TO_CELLS.T - with_itself
+    return _SETS_TO_CELLS @ joined_by @ _SETS_TO_CELLS.T - with_itself

@@ -12,7 +12,7 @@ from riskcore.core.estimate import ALPHA, Array, Estimate, least_design_effect, 
 from riskcore.core.sample import returning_rows
 
 SPLINE_KNOTS = [0.05, 0.35, 0.65, 0.95]  # as quantiles
-ROWS_FOR_A_START = 20_000
+ROWS_FOR_A_START, ROWS_IN_A_BLOCK = 20_000, 8192
 LAST_STEP = 1e-5  # Newton's error after a step is about the square of it
 
 
@@ -28,6 +28,17 @@ class Fit(NamedTuple):
         """The fitted log-odds at each row of a design, with Wald's interval."""
         variance = np.einsum("ij,jk,ik->i", design, self.covariance, design)
         return normal(design @ self.coefficients, np.sqrt(np.maximum(variance, 0)))
+
+
+class _Logit(Logit):
+    """Sums the Hessian over blocks of rows: half the arithmetic, and no second copy of the design."""
+
+    def hessian(self, params: Array) -> Array:
+        risk = self.predict(params)
+        weight = np.sqrt(risk * (1 - risk))[:, None]
+        blocks = (slice(start, start + ROWS_IN_A_BLOCK) for start in range(0, len(risk), ROWS_IN_A_BLOCK))
+        weighted = (self.exog[rows] * weight[rows] for rows in blocks)
+        return -np.sum([block.T @ block for block in weighted], axis=0)
 
 
 def _from_afar(outcome: Array, design: Array, offset: Array | None) -> Array:
@@ -55,7 +66,7 @@ def fit_logistic(
     """
     if outcome.all() or not outcome.any():
         return None
-    model = Logit(outcome.astype(float), design, offset=offset, check_rank=False, hasconst=True)
+    model = _Logit(outcome.astype(float), design, offset=offset, check_rank=False, hasconst=True)
     start = _from_afar(outcome, design, offset) if near is None else near
     quiet = {"disp": False, "warn_convergence": False, "skip_hessian": True, "callback": lambda _: None}
     # Newton's method can overshoot from afar. If it does, it starts again from where BFGS gets to.

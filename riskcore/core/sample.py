@@ -66,5 +66,6 @@ class Sample:
 
 def returning_rows(patient_ids: Array) -> tuple[Array, Array]:
     """The positions of the rows whose patient has others, and those patients numbered afresh from 0."""
-    rows = np.flatnonzero(np.bincount(patient_ids)[patient_ids] > 1)
-    return rows, np.unique(patient_ids[rows], return_inverse=True)[1]
+    returns = np.bincount(patient_ids) > 1
+    rows = np.flatnonzero(returns[patient_ids])
+    return rows, (returns.cumsum() - 1)[patient_ids[rows]]

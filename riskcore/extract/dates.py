@@ -23,7 +23,7 @@ _FORMATS = (
     | {f"{start} %Y": r".* \d{4}" for start in _YEAR_LAST}
     | {f"{start} %y": r"\w{1,9} \w+ \d\d" for start in _YEAR_LAST}
     | dict.fromkeys(_SHORT_YEAR_FIRST, r"\d\d \w+ \d\d")
-    | {"%d%b%Y": r"\d+\pL+\d{4}"}
+    | {"%d%b%Y": rf"\d+{spellings.LETTER}+\d{{4}}"}
 )
 
 

@@ -216,7 +216,8 @@ def _strays(column: Reading, values: Array) -> Array:
     strays = np.zeros(len(values), bool)
     if column.remarks.as_signed or (values > 0).sum() < 20:
         return strays
-    median = np.nanmedian(values[column.cells.codes])
+    known = ~np.isnan(values)
+    median = np.quantile(values[known], 0.5, weights=column.cells.counts[known], method="inverted_cdf")
     below, above = values < 0, values > 3 * median
     body = values[(values >= 0) & (values <= 3 * median)]
     if median <= 0 or column.count(below | above) > max(2, STRAY_SHARE * len(column.cells.codes)):

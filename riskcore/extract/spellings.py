@@ -30,12 +30,12 @@ SYNONYMS = {
 }
 
 # Any letter: `\pL` would do, but takes ten times as long to compile as all the rest of a pattern.
-_LETTER = r"[^\x00-@\[-`{-~]"
+LETTER = r"[^\x00-@\[-`{-~]"
 # Missing in any column. Excel's errors are matched by their shape, which every language shares.
 EMPTY = (
     r"|null|\(null\)|<null>|\\n|<na>|na|n/a|n\.a\.|nan|nat|\?+|\.+|\(blank\)|\*+"
     r"|\*(unspecified|unknown|deleted|not applicable)|err:\d+|#+"
-    rf"|#{_LETTER}({_LETTER}|[/._])*(/0)?[!?]?"
+    rf"|#{LETTER}({LETTER}|[/._])*(/0)?[!?]?"
 )
 DASH = r"[-–—]+"
 BLANK = f"{EMPTY}|{DASH}"

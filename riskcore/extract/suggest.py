@@ -6,14 +6,18 @@ from typing import Any
 from riskcore.extract.cells import Cells, Extract, Sheet, matches
 from riskcore.extract.labels import choices, infer_kind
 from riskcore.extract.reading import FEWEST_SHARING
-from riskcore.extract.spellings import NO_RESULT, is_id_name
+from riskcore.extract.spellings import LETTER, NO_RESULT, is_id_name
 from riskcore.spec import limits
 
 _OUTCOME = r"outcome|event|death|died|dead|mort|readmi|sepsis|cancer|chd|mace|day30|target|label"
 _EVENT_TIME = rf"{_OUTCOME}|onset|arrest|deterior"
 _SCORE = r"risk|score|prob|pred"
 _SCORE_WORD = r"(risk|score|prob(ability)?|predicted)($|[\W_\d])"
-_DATE = r"(\d{1,4}[-/. ](\d{1,2}|\pL{3,9})[-/. ]\d{2,4}|\d\d\pL{3}\d{4}|\pL{3,9} +\d\d?,? \d{4})([ T:].*)?"
+_MONTH = LETTER + "{3,9}"
+_DATE = (
+    rf"(\d{{1,4}}[-/. ](\d\d?|{_MONTH})[-/. ]\d{{2,4}}|\d\d{LETTER}{{3}}\d{{4}}|{_MONTH} +\d\d?,? \d{{4}})"
+    r"([ T:].*)?"
+)
 _SITE = r"^(site|hospital|cent(re|er))([\W_]?(name|code))?$"
 _PERSONAL = r"(^|[\W_])dob($|[\W_])|birth.?da|date.?of.?birth|post.?code|zip|address|phone|e.?mail"
 _LONG_NUMBER = r"\+?[\d -]{6,}"

@@ -229,3 +229,19 @@ def test_chance_of_being_best_equals_a_bootstrap_of_patients(returning):
 def test_a_lead_that_rests_on_a_few_rows_without_an_event_is_not_certain():
     rows = checked_sample(np.arange(3000) < 150, np.repeat([0.1, 0.001], [2980, 20]))
     assert chance_of_being_best(rows, 40)["score"] == approx(np.exp(-0.5), abs=0.03)
+
+
+@pytest.mark.parametrize("ratios", [[4], np.geomspace(0.2, 30, 12)])
+@pytest.mark.parametrize("rival", ["none", "in the same order", "unlike"])
+def test_pairs_of_one_patients_rows_match_a_plain_loop(ratios, rival):
+    random = np.random.default_rng(5)
+    risk, patients = random.random(300), np.maximum(random.integers(-10, 90, 300), 0)
+    other = {"none": None, "in the same order": risk**2, "unlike": random.random(300)}[rival]
+    sample = checked_sample(random.random(300) < risk, risk, patients)
+    by_other = np.zeros(300) if other is None else other
+    for pairs, ratio in zip(count_at(sample, ratios, other).pairs, ratios, strict=True):
+        cell = 4 * sample.outcome + 2 * (risk >= threshold_at(ratio)) + (by_other >= threshold_at(ratio))
+        expected = np.zeros((8, 8))
+        for one, another in np.argwhere((patients[:, None] == patients) & ~np.eye(300, dtype=bool)):
+            expected[cell[one], cell[another]] += 1
+        assert (pairs == expected).all()
