@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.shared import actions, intake, session, widgets
+from pages.shared import actions, ahead, intake, session, widgets
 from pages.shared.desk import Desk
 from pages.shared.header import header
 from pages.shared.minutes import as_typed
@@ -75,6 +75,7 @@ with st.container():
         replaces = f" It replaces {saved.replaces}." if saved.replaces else ""
         widgets.say(f"✓ Every figure matches the record {saved.reference}.{replaces}")
 
+ahead.expect_downloads()
 written, committee, circulation = st.columns([2.2, 1, 1])
 with written:
     form = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 
 from riskcore.present.document import Document, Marking
 from riskcore.present.html import as_html
@@ -41,6 +42,14 @@ def _as_workbook(answers: Answers, evidence: Evidence | None, record: Record, ma
     from riskcore.present.workbook import workbook
 
     return workbook(answers, evidence, record, marking)
+
+
+def load_writers() -> None:
+    """Importing them takes longer than making any paper, so a page can do it before one is asked for."""
+    for writer in ("word", "slides", "workbook"):
+        import_module(f"riskcore.present.{writer}")
+    for drawing in ("figure", "backends.backend_agg", "backends.backend_svg"):
+        import_module(f"matplotlib.{drawing}")
 
 
 def report_files(

@@ -3,11 +3,12 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
 from pages.shared.desk import Desk, demonstration
 from pages.shared.store import Slot
 from riskcore import Meeting
+from riskcore.pack import load_writers
 from riskcore.present.panel import panel
 from riskcore.study import effects, performance
 from riskcore.study.calibration import calibration_plot
@@ -45,6 +46,12 @@ def _steps(desk: Desk) -> list[Callable[[], object]]:
     ]
 
 
+def _after_the_page(work: Callable[[], None]) -> None:
+    timer = threading.Timer(AFTER_THE_PAGE_SECONDS, work)
+    timer.daemon = True
+    timer.start()
+
+
 def work_ahead(slot: Slot) -> None:
     """The analysis remembers the results. A failure here is left for the page itself to meet."""
 
@@ -55,9 +62,12 @@ def work_ahead(slot: Slot) -> None:
                 if slot.desk.shown.analysis is desk.shown.analysis:
                     step()
 
-    timer = threading.Timer(AFTER_THE_PAGE_SECONDS, work)
-    timer.daemon = True
-    timer.start()
+    _after_the_page(work)
+
+
+@cache
+def expect_downloads() -> None:
+    _after_the_page(load_writers)
 
 
 def warm_up() -> None:

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from pages.shared import intake, reviewing, session, widgets
+from pages.shared import ahead, intake, reviewing, session, widgets
 from pages.shared.desk import Desk
 from pages.shared.follow_up import date_box, follow_up_line
 from riskcore import Record, Review, with_events
@@ -130,6 +130,7 @@ def papers(opened: Review) -> None:
         saved_as = f"restricted-{name}" if restricted else name
         session.download_button(label, saved_as, partial(_file, opened, name, restricted))
 
+    ahead.expect_downloads()
     has_history = bool(opened.with_history().history)
     with st.container(horizontal=True, vertical_alignment="center"):
         if has_history:

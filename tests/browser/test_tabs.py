@@ -103,3 +103,17 @@ def test_a_download_needs_the_cookie_is_not_cached_and_keeps_its_error_out_of_th
         expect(user.page.get_by_text("The file could not be made")).to_be_visible(timeout=15_000)
         log = server.log.read_text("utf-8")
         assert "A download failed: ValueError" in log and "SYN10000001" not in log + user.page.content()
+
+
+def test_a_download_shows_that_it_is_being_made(user):
+    waiting = []
+    user.open("/record").page.route("**/download/*", lambda route: waiting.append(route))
+    button = user.page.get_by_role("button", name="Slides, for circulation")
+    button.click()
+    while not waiting:
+        user.settle()
+    assert button.evaluate("button => button.getAnimations().length") == 1
+    with user.page.expect_download():
+        waiting[0].continue_()
+    user.settle()
+    assert button.evaluate("button => button.getAnimations().length") == 0
