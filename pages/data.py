@@ -34,7 +34,7 @@ else:
     needs = "check the current model on it, or fit afresh?" if pending.choosing else needs
     widgets.answer(f"{pending.extract.name}: {needs}")
 
-left, right = st.columns(2, vertical_alignment="bottom")
+left, right = st.columns([2, 3], vertical_alignment="bottom")
 with left:
     intake.extract_uploader(
         "Upload an extract: Excel, CSV, Parquet, Stata, SPSS or SAS",

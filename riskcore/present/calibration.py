@@ -129,7 +129,7 @@ def chart(plot: CalibrationPlot) -> Chart:
         draw.share_axis(
             "Observed event rate", range=[0, plot.top_observed], domain=[0.22 if beneath else 0, 1]
         ),
-        430 if beneath else 340,
+        400 if beneath else 340,
         shapes=[draw.upright(plot.threshold, "Threshold")],
         **beneath,
     )

@@ -37,7 +37,7 @@ def answer(finding: CohortFinding, plan: Plan) -> str:
 
 def differences_chart(finding: CohortFinding, plan: Plan) -> Chart:
     names, drawn = _features(finding.ranked, plan), finding.ranked[:MOST_DRAWN]
-    axis = draw.axis("Standardised difference (higher in those with an event →)")
+    axis = draw.axis("Standardised difference, event less no event")
     figure = draw.forest(names[:MOST_DRAWN], [(draw.A, estimate_in(drawn, "difference"))], axis, 0)
     return Chart(
         "What sets the events apart",

@@ -29,8 +29,8 @@ CLAUSES = {
     ),
     AMONG_SENT_HOME: ("", "events among those who would be {spared} were more common than promised"),
     "oe_ratio": (
-        "there were fewer events for the same predicted risks than at signing",
-        "there were more events for the same predicted risks than at signing",
+        "{overall}there were fewer events for the same predicted risks than at signing",
+        "{overall}there were more events for the same predicted risks than at signing",
     ),
     "admission_rate": (
         "the rule would {act} a smaller share than promised",
@@ -63,13 +63,15 @@ def _clauses(alarms: Iterable[Alarm], found: ReviewEvidence) -> list[str]:
     alike: dict[tuple[str, bool], list[Alarm]] = {}
     for alarm in alarms:
         alike.setdefault((alarm.trigger, alarm.rose), []).append(alarm)
+    names_a_group = any(each.alarm.trigger == GROUP for each in found.finding.fired)
+    words = dict(review.words_of(found.record), overall="overall " if names_a_group else "")
     clauses = []
     for (trigger, rose), same in alike.items():
         placed = [alarm for alarm in same if alarm.group]
         where = _where(placed, found.source.plan)
         at = f" at {where}" if len(placed) == len(same) else f", overall and at {where}"
         places = {"where": where, "at": at if placed else "", "its": "their" if placed[1:] else "its"}
-        clauses.append(CLAUSES[trigger][rose].format_map(dict(review.words_of(found.record)) | places))
+        clauses.append(CLAUSES[trigger][rose].format_map(words | places))
     return clauses
 
 

@@ -190,6 +190,13 @@ def test_one_sites_fault_is_named_and_gets_no_remedy_for_everyone():
     assert review_evidence(everywhere).remedies and "Elsewhere" not in said(everywhere)
 
 
+def test_a_site_that_rose_is_not_contradicted_by_a_fall_in_everyone():
+    signed = make_record(analysed(ward(9000), WARD_PLAN))
+    both = said(run_review(signed, ward(20_000, 1, west=2, everyone=0.35)))
+    assert "“Site: West” had more events" in both and ", and overall there were fewer events" in both
+    assert "overall" not in said(run_review(signed, ward(20_000, 1, everyone=0.35)))
+
+
 def test_a_change_is_not_called_confined_if_the_rest_could_not_have_shown_it():
     signed = make_record(analysed(ward(9000), WARD_PLAN))
 
