@@ -66,7 +66,7 @@ def _ranking_chart(
             marker |= {"mode": "markers+text", "text": " Chosen ", "textposition": label_at}
         traces.append(marker)
     x_axis, y_axis = (draw.share_axis(name, range=[-0.01, 1.02]) for name in axes.values())
-    figure = draw.figure(traces, x_axis, y_axis, 430, showlegend=True)
+    figure = draw.figure(traces, x_axis, y_axis, 400, showlegend=True)
     return Chart(title, f"{title}, with the current threshold marked.", figure)
 
 
