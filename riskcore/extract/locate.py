@@ -14,6 +14,7 @@ from riskcore.spec import limits
 from riskcore.spec.plan import Plan
 from riskcore.spec.problems import InputError, Problem
 
+ALIKE_ENOUGH_TO_SUGGEST = 0.6
 OWN = "scores"  # as an answer, for the one sheet of a file that has no sheets
 
 
@@ -48,10 +49,13 @@ def share_found(sheet: Sheet, plan: Plan) -> float:
 
 def _likeness(header: str, names: list[str]) -> float:
     key = header_key(header)
+    names = [*names, *(["gender"] if "sex" in map(header_key, names) else [])]
     initials = ["".join(word[0] for word in name.lower().replace("_", " ").split()) for name in names]
     contained = any(len(key) > 2 and (key in header_key(name) or header_key(name) in key) for name in names)
     similarity = max(SequenceMatcher(None, key, header_key(name)).ratio() for name in names)
-    return similarity + (key in initials or contained)
+    letters = ".*".join(map(re.escape, key)) if 2 < len(key) < 6 else None  # as in SBP, for systolic_bp
+    abbreviates = bool(letters and any(re.fullmatch(letters, header_key(name)) for name in names))
+    return similarity + (key in initials or contained or abbreviates)
 
 
 def _candidates(extract: Extract, plan: Plan, as_signed: bool) -> list[str]:
@@ -144,7 +148,9 @@ def _absent(sheet: Sheet, plan: Plan, name: str, spare: list[str]) -> Problem:
     likely = sorted(spare, key=lambda header: -_likeness(header, [name, plan.label(name)]))
     text = "The file has no such column"
     text += ", and a predictor or score cannot be optional" if name in plan.optional else ""
-    text += f". Add it, or say which column holds it (perhaps “{likely[0]}”)." if likely else ". Add it."
+    is_alike = likely and _likeness(likely[0], [name, plan.label(name)]) >= ALIKE_ENOUGH_TO_SUGGEST
+    hint = f" (perhaps “{likely[0]}”)" if is_alike else ""
+    text += f". Add it, or say which column holds it{hint}." if likely else ". Add it."
     if plan.repeats and name == plan.repeats.event_time:
         text += " If the events are in a second file, add that file (--events on the command line)."
     if sheet.encoding:

@@ -30,6 +30,7 @@ _DAMAGE = (
     EOFError, OSError, OverflowError, ValueError, RuntimeError,
 )  # fmt: skip
 _MARKUP = rb"(?i)[^\w<]*(<(!doctype|!--|\?xml|html|head|body|meta|style|div|table)|mime-version:)"
+_JSON = rb'(\xef\xbb\xbf)?\s*\{\s*"'
 
 
 def _from_bytes(content: bytes, name: str) -> Extract:
@@ -47,6 +48,11 @@ def _from_bytes(content: bytes, name: str) -> Extract:
         raise InputError(
             "This is a web page or an XML file, whatever its name says. "
             "Open it in a spreadsheet, and save it as an Excel workbook (.xlsx) or CSV."
+        )
+    elif re.match(_JSON, content):
+        raise InputError(
+            "This is JSON, such as a saved record, history or plan, and not an extract. Load a record or "
+            "a history where the Record or Review page asks for one, and a plan with “Load a plan”."
         )
     else:
         sheet = read_delimited(content)

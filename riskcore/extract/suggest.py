@@ -9,7 +9,8 @@ from riskcore.extract.reading import FEWEST_SHARING
 from riskcore.extract.spellings import LETTER, NO_RESULT, is_id_name
 from riskcore.spec import limits
 
-_OUTCOME = r"outcome|event|death|died|dead|mort|readmi|sepsis|cancer|chd|mace|day30|target|label"
+_SURELY_AN_OUTCOME = r"outcome|event|death|died|dead|mort|readmi|mace|day30|target|label"
+_OUTCOME = rf"{_SURELY_AN_OUTCOME}|sepsis|cancer|chd"  # a disease may also be a patient's history
 _EVENT_TIME = rf"{_OUTCOME}|onset|arrest|deterior"
 _SCORE = r"risk|score|prob|pred"
 _SCORE_WORD = r"(risk|score|prob(ability)?|predicted)($|[\W_\d])"
@@ -18,6 +19,7 @@ _DATE = (
     rf"(\d{{1,4}}[-/. ](\d\d?|{_MONTH})[-/. ]\d{{2,4}}|\d\d{LETTER}{{3}}\d{{4}}|{_MONTH} +\d\d?,? \d{{4}})"
     r"([ T:].*)?"
 )
+_PRACTICE = r"^(admitted|kept.?in|referred|screened|treated|disposition)$"
 _SITE = r"^(site|hospital|cent(re|er))([\W_]?(name|code))?$"
 _PERSONAL = r"(^|[\W_])dob($|[\W_])|birth.?da|date.?of.?birth|post.?code|zip|address|phone|e.?mail"
 _LONG_NUMBER = r"\+?[\d -]{6,}"
@@ -55,13 +57,14 @@ def suggest(sheet: Sheet) -> dict[str, Any]:
         return [name for name in among if re.search(pattern, name, re.IGNORECASE)]
 
     few_valued = [name for name, cells in columns.items() if 1 <= len(choices(cells)) <= 5]
-    outcome = next(iter(named(_OUTCOME, few_valued) or few_valued[-1:]), None)
+    few_valued = [name for name in few_valued if name not in named(_SITE, few_valued)]
+    likely, called_risks = named(_OUTCOME, few_valued), named(_SCORE, list(columns))
+    predicted = [name for name in likely if set(named(re.escape(name), called_risks)) - {name}]
+    outcomes = predicted or named(_SURELY_AN_OUTCOME, likely) or likely or few_valued[-1:]
+    outcome = next(iter(outcomes), None)
     identifier = next((name for name in columns if is_id_name(name)), None)
     dates = [name for name, cells in columns.items() if is_date(cells)]
-    practice = next(
-        (n for n in named("^(admitted|referred|screened|treated|disposition)$", few_valued) if n != outcome),
-        None,
-    )
+    practice = next((name for name in named(_PRACTICE, few_valued) if name != outcome), None)
     rest = [name for name in columns if name not in (outcome, practice, *dates) and not is_id_name(name)]
     site = next((name for name in named(_SITE, rest) if 1 < len(columns[name].texts) <= limits.LEVELS), None)
     rest = [name for name in rest if name != site]

@@ -103,6 +103,7 @@ def encrypted_ods():
 
 
 UNUSABLE = {
+    "a saved plan": (lambda: USUAL.to_json().encode("utf-8-sig"), "record, history or plan"),
     "a web page": (lambda: WARD.to_html().encode(), "web page"),
     "an encrypted ods": (encrypted_ods, "password-protected"),
     "two files in a zip": (lambda: zipped(a="x", b="y"), "holds 2 files"),

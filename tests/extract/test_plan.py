@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from riskcore import CHEST_PAIN, Column, Plan, analyse, read_extract
@@ -78,6 +79,13 @@ def test_a_score_is_never_suggested_as_a_predictor(name, scores):
     frame = ward().drop(columns="risk").assign(site=["North", "South"] * 100, **{name: [*range(10)] * 20})
     found = suggest(read_extract(frame).sheets[""])
     assert (found["scores"], found["site"], name in found["predictors"]) == (scores, "site", False)
+
+
+def test_a_history_of_disease_and_a_site_are_not_guessed_to_be_the_outcome():
+    frame = pd.DataFrame({"Cancer": ["Y", "N"] * 20, "Died30": [0, 1] * 20, "Hospital": ["a", "b"] * 20})
+    assert suggest(read_extract(frame).sheets[""])["outcome"] == "Died30"
+    found = suggest(read_extract(frame[["Hospital"]].assign(score=range(40))).sheets[""])
+    assert (found["outcome"], found["site"]) == (None, "Hospital")
 
 
 def test_suggestions_for_the_demo():
