@@ -18,6 +18,9 @@ opened, waiting, check = desk.review, desk.to_review, partial(session.work, revi
 
 if waiting and waiting.plan and waiting.record:
     widgets.answer(f"{waiting.extract.name} cannot be reviewed yet.")
+    widgets.say(review.checked(waiting.record))
+    with st.popover("Load another record or history"):
+        intake.record_uploader("The rule to check on this file", partial(check, extract=waiting.extract))
     taken = date_box(waiting.plan, waiting.plan.extracted_on, f"waiting-{waiting.number}")
     if (answers := ask(waiting.problems)) or taken != waiting.plan.extracted_on:
         check(waiting.record, waiting.extract, waiting.plan.answers | (answers or {}), taken)

@@ -53,15 +53,13 @@ def figures(key: str, counts: Counts, found: Alerting | None, per_week: float | 
         slots |= dict.fromkeys(["warning", "alerts"], [""] * positions)
         slots |= dict.fromkeys(["warning.note", "alerts.note"], ["not known"] * positions)
     else:
-        shown = list(
-            zip(formats.each(found.warning), counts.count(CAUGHT) > LARGEST_HIDDEN_COUNT, strict=True)
-        )
+        caught = counts.count(CAUGHT)
+        why_not = np.where(np.isnan(caught), "hidden", np.where(caught > LARGEST_HIDDEN_COUNT, "", "too few"))
+        shown = list(zip(formats.each(found.warning), why_not.tolist(), strict=True))
         each_stay = found.alerts / counts.count(ALL)
         slots |= {
-            "warning": [rate(hours.estimate) if enough else formats.NONE for hours, enough in shown],
-            "warning.note": [
-                span(formats.span(hours, rate)) if enough else "too few" for hours, enough in shown
-            ],
+            "warning": [formats.NONE if why else rate(hours.estimate) for hours, why in shown],
+            "warning.note": [why or span(formats.span(hours, rate)) for hours, why in shown],
             "alerts": list(map(rate, (each_stay * (per_week / 7 if per_week else 100)).tolist())),
             "alerts.note": [f"{formats.count(each)} in all" for each in found.alerts.tolist()],
         }

@@ -33,7 +33,8 @@ def answer(finding: ModelFinding, source: Source, b: Label | None = None) -> str
     else:
         text += "; how it was built is not in the extract."
     if finding.points_auc:
-        text += f" The raw score's AUC on all rows is {formats.interval(finding.points_auc, formats.fine)}."
+        rows = "all stays, each by its worst score," if source.plan.repeats else "all rows"
+        text += f" The raw score's AUC on {rows} is {formats.interval(finding.points_auc, formats.fine)}."
     if b:
         text += f" Model B only multiplies every patient's odds by {formats.number(b.odds_multiplier)}."
     return text

@@ -36,6 +36,11 @@ def words_of(record: Record) -> Wording:
     return words.but(act=f"observe or {words.act}"[:60], acted=f"observed or {words.acted}"[:60])
 
 
+def be_spared(words: Wording) -> str:
+    """To follow "would": "be sent home", or "not be alerted"."""
+    return f"not be {words.spared[4:]}" if words.spared.startswith("not ") else f"be {words.spared}"
+
+
 def checked(record: Record) -> str:
     """Which rule is under review."""
     recalibrated = ", recalibrated," if record.model.recalibrated else ""
@@ -110,7 +115,7 @@ def comparison_table(found: ReviewEvidence) -> formats.Table:
     words = words_of(found.record)
     would = {
         "admission_rate": f"Share that it would {words.act}",
-        "events_among_sent_home": f"Events among those who would be {words.spared}",
+        "events_among_sent_home": f"Events among those who would {be_spared(words)}",
     }
     return [
         {

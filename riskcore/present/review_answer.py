@@ -10,6 +10,7 @@ from riskcore.present.source import group_label, rows_judged
 from riskcore.present.verdicts import applied_sentences
 from riskcore.spec.history import Alarm, Verdict
 from riskcore.spec.plan import Plan
+from riskcore.study.findings.decision import Safety
 from riskcore.study.findings.doubts import Doubt, Gap
 from riskcore.study.findings.review import Fired
 from riskcore.study.findings.triggers import AMONG_SENT_HOME, FOLLOWED, GROUP, OVERRIDDEN, SAFETY_LIMIT
@@ -18,16 +19,16 @@ from riskcore.study.review_evidence import ReviewEvidence
 
 # For each trigger, gravest first: what is said if it fell, and if it rose.
 CLAUSES = {
-    SAFETY_LIMIT: ("", "events among those who would be {spared} broke the safety limit"),
+    SAFETY_LIMIT: ("", "the safety limit was broken"),
     OVERRIDDEN: (
         "the rule was not followed{at}: most of those it would {act} were {spared}",
-        "the rule was not followed{at}: most of those who would be {spared} were {acted}",
+        "the rule was not followed{at}: most of those who would {be_spared} were {acted}",
     ),
     GROUP: (
         "{where} had fewer events for {its} predicted risks than the rest",
         "{where} had more events for {its} predicted risks than the rest",
     ),
-    AMONG_SENT_HOME: ("", "events among those who would be {spared} were more common than promised"),
+    AMONG_SENT_HOME: ("", "events among those who would {be_spared} were more common than promised"),
     "oe_ratio": (
         "{overall}there were fewer events for the same predicted risks than at signing",
         "{overall}there were more events for the same predicted risks than at signing",
@@ -63,8 +64,8 @@ def _clauses(alarms: Iterable[Alarm], found: ReviewEvidence) -> list[str]:
     alike: dict[tuple[str, bool], list[Alarm]] = {}
     for alarm in alarms:
         alike.setdefault((alarm.trigger, alarm.rose), []).append(alarm)
-    names_a_group = any(each.alarm.trigger == GROUP for each in found.finding.fired)
-    words = dict(review.words_of(found.record), overall="overall " if names_a_group else "")
+    wording, overall = review.words_of(found.record), "overall " if GROUP in found.finding.triggered else ""
+    words = dict(wording, be_spared=review.be_spared(wording), overall=overall)
     clauses = []
     for (trigger, rose), same in alike.items():
         placed = [alarm for alarm in same if alarm.group]
@@ -86,12 +87,14 @@ def _when(fired: Fired, found: ReviewEvidence) -> str:
 
 
 def _gravest_first(found: ReviewEvidence) -> list[list[Fired]]:
-    """Each list makes one clause. A group with fewer events comes after any change in everyone."""
+    """Each list makes one clause. Where a group is named, fewer events come after any other change."""
 
     def rank(each: Fired) -> tuple[int, int, bool, str]:
         alarm, tier = each.alarm, 1
-        if alarm.trigger == GROUP:
-            tier = 0 if found.finding.confined else 1 if alarm.rose else 2
+        if alarm.trigger == SAFETY_LIMIT or (alarm.trigger == GROUP and found.finding.confined):
+            tier = 0
+        elif alarm.trigger in (GROUP, "oe_ratio") and not alarm.rose and GROUP in found.finding.triggered:
+            tier = 2 if alarm.trigger == "oe_ratio" else 3
         return tier, list(CLAUSES).index(alarm.trigger), not alarm.rose, _when(each, found)
 
     return [list(same) for _, same in groupby(sorted(found.finding.fired, key=rank), rank)]
@@ -150,6 +153,21 @@ def _how_to_cover(found: ReviewEvidence) -> str:
     return (recent if left.after else "") + (advice if left.after or left.days else "")
 
 
+def _safety_limit(found: ReviewEvidence) -> str:
+    """Its state on the new rows, unless its trigger has spoken."""
+    if not (found.decision and (safety := found.decision.safety)) or SAFETY_LIMIT in found.finding.triggered:
+        return ""
+    if math.isnan(found.observed[AMONG_SENT_HOME].estimate):  # with the trigger, it could fix a hidden count
+        return ""
+    limit = f"the safety limit of {formats.threshold(safety.limit)}"
+    return {
+        Safety.MET: f"These rows meet {limit}.",
+        Safety.NOT_MET: f"These rows are over {limit}, though not by enough to fire its trigger.",
+        Safety.CANNOT_TELL: f"These rows cannot tell whether {limit} is met.",
+        Safety.WITHHELD: "",
+    }[safety.verdicts[found.decision.position]]
+
+
 def _verdict(found: ReviewEvidence) -> str:
     finding, plan, minutes = found.finding, found.source.plan, found.record.minutes
     rows = _rows(found)
@@ -170,7 +188,7 @@ def _verdict(found: ReviewEvidence) -> str:
         rest = " Elsewhere no change in the level of risk is shown." if finding.confined else ""
         return f"Investigate. {moved}{rest}"
     if finding.verdict is Verdict.KEEP:
-        return f"Keep the rule. On {rows}, no trigger fired."
+        return f"Keep the rule. On {rows}, no trigger fired. {_safety_limit(found)}".strip()
     needed = minutes.triggers.fewest_events
     return f"Too few events to tell. On {rows} no trigger fired, but a verdict needs {needed}."
 
@@ -247,7 +265,8 @@ def explanation(found: ReviewEvidence) -> list[str]:
     reminder = ""
     if alarmed and finding.verdict is not Verdict.INVESTIGATE:
         reminder = f"An earlier verdict was to investigate: {formats.listing(alarmed)}."
-    figures = f"{others} {_main_figures(found)}".strip()
+    safety = "" if finding.verdict is Verdict.KEEP else _safety_limit(found)
+    figures = " ".join(filter(None, [others, _main_figures(found), safety]))
     return list(filter(None, [figures, _to_watch(found), reminder, _how_to_cover(found)]))
 
 

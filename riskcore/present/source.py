@@ -87,7 +87,7 @@ def answer(source: Source) -> str:
         read, left_out = stays["rows"], left_out.loc[stays.name :]
     rows, events = left_out["rows"].sum(), left_out["events"].sum()
     gone = f"{count(rows)} {'was' if rows == 1 else 'were'} left out, with {counted(events, 'event')}"
-    rest = gone if rows else "none was left out"
+    rest = gone if rows else f"{'no stay' if source.plan.repeats else 'none'} was left out"
     return f"{opening}, {count(read - rows)} were analysed; {rest}."
 
 

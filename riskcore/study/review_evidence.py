@@ -177,11 +177,13 @@ def review_evidence(review: Review) -> ReviewEvidence:
     if not review.has_outcomes:
         return found
     record, analysis, a = review.record, review.analysis, model_a(review.analysis)
-    ratio = record.meeting.ratio
+    meeting, ratio = record.meeting, record.meeting.ratio
     return replace(
         found,
         source=source_of(analysis),
-        decision=decide(analysis, Meeting(ratio=ratio, per_week=record.meeting.per_week)),
+        decision=decide(
+            analysis, Meeting(ratio=ratio, per_week=meeting.per_week, safety_limit=meeting.safety_limit)
+        ),
         measures=headline(a),
         groups=subgroups(analysis, a, ratio),
         promised_by_group={

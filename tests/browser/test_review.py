@@ -2,7 +2,9 @@ import json
 
 import pandas as pd
 
+from riskcore import analyse, make_record
 from riskcore.demo import demo_table
+from tests.synthetic import WARD_PLAN, ward
 
 
 def test_a_history_is_saved_and_carried_on_with_only_the_new_rows(user, tmp_path):
@@ -42,3 +44,14 @@ def test_a_record_that_the_meeting_has_left_behind_is_offered_with_a_warning(use
     assert "has changed since" not in user.visit("Review").text
     user.visit("Decision").slider.press("ArrowRight")
     assert "The meeting has changed since" in user.settle().visit("Review").text
+
+
+def test_an_extract_given_before_its_record_can_be_given_the_record_there(user, tmp_path):
+    (tmp_path / "record.json").write_text(make_record(analyse(ward(3000), WARD_PLAN)).to_json(), "utf-8")
+    ward(3000, 1).to_csv(tmp_path / "later.csv", index=False)
+    user.open("/review").upload(tmp_path / "record.json", 1)
+    assert "and not an extract" in user.text
+    user.upload(tmp_path / "later.csv", 1)
+    assert "The rule: Chest pain" in user.text and "perhaps “site”" not in user.text
+    user.click("Load another record or history").upload(tmp_path / "record.json")
+    assert "Keep the rule" in user.text

@@ -284,6 +284,7 @@ def test_the_papers_speak_of_stays_and_hide_small_counts(sepsis):
         f"{decision['alerts']:,} in all" in exact
         and f"{5 * round(decision['alerts'] / 5):,} in all" in circulated
     )
+    assert "on all rows" not in report_files(analysis, record, True)["technical-report.html"]().decode()
     assert "how long before" in exact and "how long before" not in circulated
     assert not re.findall(r"\w* ?(?<!\")(?:admit|attendance|sent home|Beds).{20}", exact)
     assert all(

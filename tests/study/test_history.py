@@ -17,7 +17,7 @@ from riskcore.present import followed, history, review_answer
 from riskcore.present import review as review_words
 from riskcore.present.terminal import review_text
 from riskcore.study.findings.record import changed_since
-from riskcore.study.findings.where import rest_is_as_promised
+from riskcore.study.findings.where import _those_that_moved, rest_is_as_promised
 from riskcore.study.groups import Group
 from riskcore.study.results import review_summary
 from riskcore.study.review_disclosure import circulated_review
@@ -495,3 +495,31 @@ def test_a_circulated_shift_is_the_same_or_hidden(record, n, is_hidden):
 def test_a_hidden_number_of_rows_is_said_in_plain_words(record):
     paper = review_files(run_review(record, rows(1, 6).assign(y=[0, 1] * 3)))["review.html"]().decode()
     assert "On too few attendances to show" in paper and "hidden attendances" not in paper
+
+
+def test_a_site_a_little_over_its_promise_is_not_named_with_the_one_that_moved(record):
+    frame = rows(1, 6000)
+    for site, factor in {"north": 1.0, "south": 2.2, "west": 1.25}.items():
+        risk = frame.loc[frame["site"] == site, "risk"][: 400 if site == "north" else None]
+        frame = frame[(frame["site"] != site) | frame.index.isin(risk.index)].copy()
+        events = np.diff(np.floor(np.minimum(factor * risk, 1).cumsum()), prepend=0)
+        frame.loc[risk.index, PLAN.outcome] = events.astype(int)
+    analysis = run_review(record, frame).analysis
+    masks = {Group("site", site): (analysis.judged["site"] == site).to_numpy() for site in set(frame["site"])}
+    assert _those_that_moved(record, analysis, masks, {Group("site", "north"): False}) == {
+        Group("site", "south"): True
+    }
+
+
+def test_a_review_gives_the_state_of_the_signed_safety_limit(record):
+    def with_limit(limit, frame):
+        return run_review(record.but(meeting=record.meeting.but(safety_limit=limit)), frame)
+
+    rate = review_evidence(run_review(record, rows(1))).observed["events_among_sent_home"]
+    assert said(with_limit(0.2, rows(1))).count("These rows meet the safety limit of 20%.") == 1
+    assert "cannot tell whether the safety limit" in said(with_limit(rate.estimate, rows(1)))
+    over = said(with_limit(rate.lower * 0.99, rows(1)))
+    assert over.startswith("Keep") and "are over the safety limit" in over
+    assert "safety limit" not in said(run_review(record, rows(1)))
+    broken = with_limit(rate.estimate, with_sites_moved(1, "north", n=9000, shift=2.5))
+    assert said(broken).startswith("Investigate. The safety limit was broken, and “Site: north”")

@@ -73,7 +73,13 @@ def _those_that_moved(
     rose = bool(rest.estimate > as_estimate(record.promised.measures["oe_ratio"]).estimate)
     if not _left_its_promise(record, rest) or any(apart[group] == rose for group in stayed):
         return apart
-    instead = dict.fromkeys(list(filter(left, others)) or others, rose)
+    steady = _oe_ratio(analysis, np.any([masks[group] for group in stayed], axis=0))
+    differing = [
+        group
+        for group in filter(left, others)
+        if difference(_oe_ratio(analysis, masks[group]), steady).excludes(0)
+    ]
+    instead = dict.fromkeys(differing or others, rose)
     return {group: way for group, way in apart.items() if group not in stayed} | instead
 
 
