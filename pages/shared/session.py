@@ -8,12 +8,13 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from pages.shared import address, widgets
+from pages.shared import address, typed, widgets
 from pages.shared.ahead import work_ahead
 from pages.shared.desk import Desk
 from pages.shared.guard import cookie_name, cookie_scope
 from pages.shared.store import STORE
 from pages.shared.tab import Tab
+from riskcore import InputError
 from riskcore.present.html import part
 
 GONE = (
@@ -89,6 +90,22 @@ def _asked() -> None:
     st.session_state.update(answered=request["id"], holds_still=request["holdStill"])
 
 
+def _reported() -> None:
+    """The slider's report comes by the link, which unlike the panel outlasts a change of page."""
+
+    def read(ratio: float | str) -> float:
+        return typed.ratio(ratio) if isinstance(ratio, str) else ratio
+
+    report = st.session_state["link"]["report"]
+    st.session_state.heard = report["id"]
+    act(Desk.with_view, scale=report["scale"])
+    try:
+        second = {} if report["second"] is None else {"admit_ratio": read(report["second"])}
+        act(Desk.with_meeting, ratio=read(report["ratio"]), **second)
+    except InputError as error:
+        st.session_state.refused = str(error)
+
+
 def _stop_to_say(message: str) -> None:
     st.warning(message)
     with st.container(horizontal=True):
@@ -120,5 +137,7 @@ def open_desk(page: str) -> bool:
         "answered": state.get("answered"),
     }
     with st.container(key="unseen-link"):
-        widgets.component("link", "<span></span>")(key="link", data=link, on_asked_change=_asked)
+        widgets.component("link", "<span></span>")(
+            key="link", data=link, on_asked_change=_asked, on_report_change=_reported
+        )
     return True

@@ -174,7 +174,9 @@ def figure(
         "legend": {"orientation": "h", "x": 0, "y": 1.0, "yanchor": "bottom", "traceorder": "normal"},
         "hovermode": "closest",
     }
-    made = {"data": traces, "layout": {**base, "xaxis": x, "yaxis": y, **layout}}
+    made: dict[str, Any] = {"data": traces, "layout": {**base, "xaxis": x, "yaxis": y, **layout}}
+    # A line hidden by a stray click would make the next one look best.
+    made["layout"]["legend"] = made["layout"]["legend"] | {"itemclick": False, "itemdoubleclick": False}
     _validate(json.dumps(_outline(made)))
     return made
 

@@ -106,6 +106,8 @@ class User:
 
     def choose(self, label, *options):
         box = self.page.get_by_role("combobox", name=label)
+        box.scroll_into_view_if_needed()  # a scroll that lands late closes the list
+        self.settle()
         for option in options:
             box.click()
             box.fill(option)

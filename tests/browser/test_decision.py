@@ -69,3 +69,15 @@ def test_ratio_and_toggle_survive_a_change_of_page_and_travel_in_the_url(user, n
     other = new_user().open(user.visit("Decision").page.url.removeprefix(user.url))
     assert (other.ratio, other.figures("b")) == (120, user.figures("b"))
     assert new_user().open("/?ratio=nonsense").ratio == 40
+
+
+def test_a_chart_that_comes_back_is_as_a_fresh_one(new_user):
+    def legend(user):
+        return user.page.locator(".rc-chart .legend").first.bounding_box()
+
+    user = new_user(viewport={"width": 1100, "height": 720}).open("/calibration?b=1")
+    user.page.set_viewport_size({"width": 1280, "height": 720})
+    user.settle().visit("Decision").page.locator(".plot .legendtext").first.click(force=True)
+    user.page.wait_for_timeout(600)  # Plotly waits to see whether it was a double click
+    assert "legendonly" not in user.page.evaluate("JSON.stringify(document.querySelector('.plot div').data)")
+    assert legend(user.visit("Calibration")) == legend(new_user().open("/calibration?b=1"))

@@ -4,6 +4,7 @@ import json
 import sys
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import free_port, serving
@@ -117,3 +118,25 @@ def test_a_download_shows_that_it_is_being_made(user):
         waiting[0].continue_()
     user.settle()
     assert button.evaluate("button => button.getAnimations().length") == 0
+
+
+@pytest.mark.parametrize("press_ms", [0, 90, 150, 400])
+def test_saving_straight_after_typing_a_ratio_saves_that_ratio(user, press_ms):
+    downloads = []
+    user.open().page.on("download", lambda download: downloads.append(download))
+    for ratio in (21, 22):
+        user.page.get_by_label("Typed ratio").first.fill(str(ratio))
+        with user.page.expect_download() as started:
+            user.page.get_by_role("button", name="Save meeting").click(delay=press_ms)
+        assert json.loads(started.value.path().read_text("utf-8"))["meeting"]["ratio"] == ratio
+        user.settle()
+    assert len(downloads) == 2
+
+
+def test_a_typed_ratio_outlasts_a_tap_on_another_page(new_user):
+    user = new_user(has_touch=True).open()
+    for ratio in (21, 22):
+        user.page.get_by_label("Typed ratio").first.fill(str(ratio))
+        user.page.get_by_role("link", name="Record", exact=True).tap()
+        user.page.get_by_text(f"(ratio {ratio})").wait_for()
+        assert user.visit("Decision").ratio == ratio

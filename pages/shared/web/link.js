@@ -10,15 +10,29 @@ class Link {
     this.number = 0;
     this.banner = Object.assign(document.createElement("div"), { className: "rc-banner", role: "alert", hidden: true });
     document.body.append(this.banner);
-    document.addEventListener("click", ({ target }) => {
-      const button = target.closest?.("[data-download]");
-      if (button && !button.ariaBusy) this.download(button);
-    });
+    this.making = new Set();
+    this.listenForDownloads();
     addEventListener("pagehide", () => Object.keys(this.unsent).forEach((subject) => this.post(subject)));
     setInterval(() => this.watch(), 1000);
   }
 
+  // Pressing a button leaves the box that was being typed in, and the answer to that may replace the button
+  // before it is released. There is then no click, so a release where the button stood counts as one.
+  listenForDownloads() {
+    let pressed;
+    addEventListener("mousedown", ({ target, button }) => {
+      const found = button === 0 && target.closest?.("[data-download]");
+      pressed = found && { name: found.dataset.download, box: found.getBoundingClientRect() };
+    });
+    addEventListener("mouseup", ({ x, y }) => {
+      const { name, box } = pressed || {};
+      if (box && x >= box.left && x <= box.right && y >= box.top && y <= box.bottom) this.download(name);
+    });
+    addEventListener("click", ({ target }) => this.download(target.closest?.("[data-download]")?.dataset.download));
+  }
+
   update(data, send) {
+    if (this.data && data.cookie !== this.data.cookie) window.riskcorePlots?.clear(); // as when an extract is forgotten
     if (data.tab !== this.data?.tab) this.number = 0;
     Object.assign(this, { data, send });
     document.cookie = data.cookie;
@@ -111,9 +125,14 @@ class Link {
     return (this.sending = (this.sending ?? Promise.resolve()).then(sendAll, sendAll));
   }
 
-  async download(button) {
-    const name = button.dataset.download;
-    button.ariaBusy = "true";
+  showMaking() {
+    for (const button of document.querySelectorAll("[data-download]")) button.ariaBusy = this.making.has(button.dataset.download) ? "true" : null;
+  }
+
+  async download(name) {
+    if (!name || this.making.has(name)) return;
+    this.making.add(name);
+    this.showMaking();
     try {
       await this.flush();
       await this.ask(true);
@@ -126,7 +145,8 @@ class Link {
     } catch (error) {
       this.say(error instanceof TypeError ? OFFLINE : error.message, "Close", () => this.say(""));
     }
-    button.ariaBusy = null;
+    this.making.delete(name);
+    this.showMaking();
   }
 }
 

@@ -26,17 +26,21 @@ function keep(wanted, plot) {
   }
 }
 
+// A plot of another size is drawn afresh: resizing it would leave its legend and its fonts as they were.
 function fit(element) {
-  const plot = element.firstElementChild;
-  const [width, height, drawn] = [element.clientWidth, element.clientHeight, plot?._fullLayout];
-  const moved = drawn && (Math.abs(drawn.width - width) > 1 || Math.abs(drawn.height - height) > 1);
-  if (moved && element.offsetParent) Plotly.relayout(plot, { width, height });
+  const drawn = element.firstElementChild?._fullLayout;
+  if (!drawn || !element.offsetParent) return;
+  if (Math.abs(drawn.width - element.clientWidth) <= 1 && Math.abs(drawn.height - element.clientHeight) <= 1) return;
+  plots.delete(element.drawn);
+  element.drawn = null;
+  draw(element, element.chart);
 }
 
-async function draw(element, { figure, alt }) {
-  element.setAttribute("aria-label", alt);
+async function draw(element, chart) {
+  element.chart = chart;
+  element.setAttribute("aria-label", chart.alt);
   const { color, fontFamily } = getComputedStyle(element);
-  const wanted = JSON.stringify([figure, color, zoom()]);
+  const wanted = JSON.stringify([chart.figure, color, zoom()]);
   element.sizeWatcher ??= new ResizeObserver(() => fit(element));
   element.sizeWatcher.observe(element);
   if (element.drawn === wanted) return;
@@ -44,12 +48,13 @@ async function draw(element, { figure, alt }) {
   let plot = plots.get(wanted);
   if (plot && !plot.isConnected) {
     element.replaceChildren(plot);
-    fit(element);
-    return keep(wanted, plot);
+    keep(wanted, plot);
+    return fit(element);
   }
+  const turn = (element.turn = Symbol());
   const Plotly = await loadPlotly();
   await new Promise((done) => requestAnimationFrame(() => setTimeout(done))); // the words paint first
-  if (element.drawn !== wanted || !element.isConnected) return;
+  if (element.turn !== turn || element.drawn !== wanted || !element.isConnected) return;
   const [{ data, layout }] = JSON.parse(wanted); // a copy, because Plotly writes into what it is given
   const font = { color, family: fontFamily, size: 14 * zoom() };
   for (const side of "lrtb") layout.margin[side] *= zoom();

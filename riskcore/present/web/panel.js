@@ -117,7 +117,7 @@ class Panel {
     this.sizes = new ResizeObserver((changed) => {
       changed.forEach(({ target }) => target.getContext && layOutIcons(target));
       if (this.width !== root.querySelector(".words").clientWidth) this.keepRoomForWords();
-      this.paint();
+      this.show({});
     });
     const [saveCurve, saveTrade] = root.querySelectorAll(".rc-picture");
     saveCurve.onclick = () => savePicture(this.curveFrame.firstElementChild, this.data.curves[this.view].title, this.data.places[this.first.position]);
@@ -214,9 +214,9 @@ class Panel {
   }
 }
 
-function mount({ data, parentElement, setTriggerValue }) {
+function mount({ data, parentElement }) {
   const panel = (parentElement.querySelector(".rc-panel").panel ??= new Panel(parentElement));
-  panel.update(data, setTriggerValue);
+  panel.update(data, (...report) => window.riskcoreLink.send(...report));
   return () => {
     panel.sizes.disconnect();
     [panel.curveFrame, panel.tradeFrame].forEach((frame) => release(frame.firstElementChild));
