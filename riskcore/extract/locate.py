@@ -14,7 +14,7 @@ from riskcore.spec import limits
 from riskcore.spec.plan import Plan
 from riskcore.spec.problems import InputError, Problem
 
-ALIKE_ENOUGH_TO_SUGGEST = 0.6
+ALIKE_ENOUGH_TO_SUGGEST = 0.7
 OWN = "scores"  # as an answer, for the one sheet of a file that has no sheets
 
 
