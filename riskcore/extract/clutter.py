@@ -78,7 +78,6 @@ def find_clutter(
             unplaced &= first < 0
     found: dict[str, list[Array]] = {"Repeated headers": [], "Ruled lines": [], "Total rows": [], "Notes": []}
     labelled = []
-    last_full = np.flatnonzero(filled > 1).max(initial=-1)
 
     def rest_is(rows: Array, start: int, pattern: str) -> Array:
         for other in grid[start + 1 :] if len(rows) else []:
@@ -86,11 +85,10 @@ def find_clutter(
         return rows
 
     for position, (name, column) in enumerate(zip(names, grid, strict=True)):
-        rows = np.flatnonzero(first == position)
-        if not len(rows):
+        if not (starts_here := first == position).any():
             continue
         suspect = matches(column.texts, f"{spellings.TOTAL}|{spellings.RULE}|{re.escape(name)}")
-        lone, rows = rows[filled[rows] == 1], rows[suspect[column.codes[rows]]]
+        lone, rows = (np.flatnonzero(starts_here & each) for each in (filled == 1, suspect[column.codes]))
         texts = column.at(rows)
         repeats = rows[matches(texts, re.escape(name))]
         for other_name, other in zip(names, grid, strict=True):
@@ -99,10 +97,12 @@ def find_clutter(
         found["Ruled lines"].append(rest_is(rows[matches(texts, spellings.RULE)], position, spellings.RULE))
         figures = f"{spellings.NUMERIC}|{spellings.BLANK}|{spellings.TOTAL}"
         totals = np.setdiff1d(rows[matches(texts, spellings.TOTAL)], repeats)
-        labelled.append((column, rest_is(totals, position, figures)))
+        if len(totals := rest_is(totals, position, figures)):
+            labelled.append((column, totals))
         if len(lone):
             # A text that full rows hold too is a level, of a patient with nothing else recorded.
             lone = lone[~np.isin(column.codes[lone], column.codes[(filled > 1) & body])]
+            last_full = np.flatnonzero(filled > 1).max(initial=-1)
             is_footer = (lone > last_full) & matches(column.at(lone), r"\D+")
             found["Notes"].append(lone[matches(column.at(lone), _PROSE) | is_footer])
 
@@ -111,7 +111,7 @@ def find_clutter(
 
     others = body & (filled > 0)
     others[joined([*map(joined, found.values()), *(rows for _, rows in labelled)])] = False
-    verdicts = [_totals(grid, column, rows, others) for column, rows in labelled if len(rows)]
+    verdicts = [_totals(grid, column, rows, others) for column, rows in labelled]
     found["Total rows"] = [totals for totals, _ in verdicts]
     clutter = {"Empty rows": np.flatnonzero(filled == 0)} | {
         kind: joined(rows) for kind, rows in found.items()

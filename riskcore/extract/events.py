@@ -49,8 +49,8 @@ def check_matched(stay: Array, has_time: Array, name: str, remarks: Remarks) -> 
 
 def _often_at_midnight(events: Times) -> bool:
     """More often than if they were recorded to the hour."""
-    _, first = np.unique(events.seconds, return_index=True)
-    found = events.at_midnight[first[~np.isnan(events.seconds[first])]]
+    timed = events.take(np.flatnonzero(~np.isnan(events.seconds)))
+    found = timed.at_midnight[np.unique(timed.seconds, return_index=True)[1]]
     return bool(found.any() and bdtrc(found.sum() - 1, len(found), 1 / 24) < BY_CHANCE)
 
 

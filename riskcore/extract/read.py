@@ -6,6 +6,7 @@ import os
 import re
 import zipfile
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
@@ -34,12 +35,18 @@ _JSON = rb'(\xef\xbb\xbf)?\s*\{\s*"'
 
 
 def _from_bytes(content: bytes, name: str) -> Extract:
+    with ThreadPoolExecutor(1) as beside:
+        hashed = beside.submit(hashlib.sha256, content)
+        extract = _by_format(unpacked(content), name)
+    return replace(extract, sha256=hashed.result().hexdigest())
+
+
+def _by_format(content: bytes, name: str) -> Extract:
     """The format is told from the first bytes, because a file's name often misleads."""
-    digest, content = hashlib.sha256(content).hexdigest(), unpacked(content)
     if not content or content.isspace():
         raise InputError("The file is empty. Export it again with its data.")
     if content.startswith((ZIP, OLE)):
-        return Extract(name, digest, *read_workbook(content))
+        return Extract(name, "", *read_workbook(content))
     if content.startswith(PARQUET):
         sheet = read_parquet(content)
     elif form := statistical_format(content):
@@ -56,7 +63,7 @@ def _from_bytes(content: bytes, name: str) -> Extract:
         )
     else:
         sheet = read_delimited(content)
-    return Extract(name, digest, {"": sheet})
+    return Extract(name, "", {"": sheet})
 
 
 def read_extract(source: Readable, name: str = "extract") -> Extract:

@@ -40,12 +40,12 @@ def _unnamed(names: list[str], grid: list[Cells], header: int, rows: Array, deli
     notes = []
     last = max(position for position, name in enumerate(names) if name)
     for position, (name, cells) in enumerate(zip(names, grid, strict=True)):
-        if name and position < last:
+        gap = position - max((p for p in range(position) if names[p]), default=position)
+        if name and (position < last or gap <= FAR_COLUMNS):
             continue
         used = rows[header:][cells.filled[header:]]
         if position > last and delimited and len(used):
             raise too_wide(used.tolist())
-        gap = position - max((p for p in range(position) if names[p]), default=position)
         if gap > FAR_COLUMNS and 0 < len(used) < 3:
             raise stray_cell(f"at {get_column_letter(position + 1)}{used[0]}")
         if not name and len(used):
@@ -71,10 +71,11 @@ def sheet_from(
     filled = np.zeros(len(rows), np.int16)
     for cells in named:
         filled += cells.filled
-    occupied = np.flatnonzero(filled)
+    occupied = np.flatnonzero(filled) if not filled.all() else np.empty(0, int)
     for gap in np.flatnonzero(np.diff(occupied[-4:]) > FAR_ROWS):
         raise stray_cell(f"in row {rows[occupied[-4:][gap + 1]]}")
-    keep = np.arange(len(rows)) > header
+    keep = np.ones(len(rows), bool)
+    keep[: header + 1] = False
     clutter, maybe_totals, once_totals = find_clutter(list(filter(None, names)), named, filled, keep)
     for kind, positions in clutter.items():
         if skipped := int(keep[positions].sum()):
@@ -99,7 +100,7 @@ def sheet_from(
     )
     return Sheet(
         columns,
-        rows[keep].astype(np.int32),
+        rows[keep].astype(np.int32, copy=False),
         notes,
         decimal_commas,
         twins=twins,

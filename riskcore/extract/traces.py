@@ -39,7 +39,7 @@ def trace(
     """Of the scores that count. `event_at` is for each stay. With a `sign` of -1, lower is worse."""
     stays, values = len(event_at), sign * values
     block = ((seconds - lowest(stay, seconds, stays)[stay]) / (block_hours * HOUR)).astype(np.int64)
-    codes, keys = pd.factorize(block * stays + stay)
+    codes, keys = pd.factorize(block * stays + stay, size_hint=stays)  # or it makes room for every row
     blocks = pd.DataFrame({"stay": keys % stays, "value": sign * highest(codes, values, len(keys))})
 
     ill = np.flatnonzero(~np.isnan(event_at)[stay])

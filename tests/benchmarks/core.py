@@ -1,4 +1,4 @@
-"""The Python and command-line benchmarks. As a script, one measured run: core.py WORK EXTRACT"""
+"""The Python and command-line benchmarks. As a script, one measured run: core.py WORK [WARM-UP] EXTRACT"""
 
 import datetime
 import json
@@ -131,8 +131,9 @@ def commands(folder, sizes):
         )
 
 
-def _measured(work, path):
-    command = [sys.executable, "-m", __spec__.name, work, path]
+def _measured(work, *paths):
+    """The last file is timed. One before it is a warm-up, which loads what is imported late."""
+    command = [sys.executable, "-m", __spec__.name, work, *paths]
     return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
 
 
@@ -150,10 +151,11 @@ def memory(folder, sizes):
 
 def alerts(folder, sizes):
     section("Repeated scores, from the file to the figures, each side in a new process")
+    small = extracts.scores(folder, 50_000)
     for rows, to_the in product((max(sizes), 10 * max(sizes)), ("minute", "second")):
         path = extracts.scores(folder, rows, to_the=to_the)
         ours, theirs = (
-            min((_measured(work, path) for _ in range(2)), key=lambda run: run["seconds"])
+            min((_measured(work, small, path) for _ in range(3)), key=lambda run: run["seconds"])
             for work in ("our alerts", "the script's alerts")
         )
         faster(f"{rows:,} scores, timed to the {to_the}", ours["seconds"], theirs["seconds"], 2)
@@ -177,5 +179,5 @@ if __name__ == "__main__":
         "our alerts": partial(decision, plan=extracts.BY_STAY),
         "the script's alerts": baseline.alerts,
     }[sys.argv[1]]
-    taken = seconds(partial(work, sys.argv[2]), 1e-9)
+    *_, taken = (seconds(partial(work, path), 1e-9) for path in sys.argv[2:])
     print(json.dumps({"seconds": taken, "peak": max(sizes) / MB}))

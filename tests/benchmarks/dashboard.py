@@ -96,6 +96,7 @@ def _both(folder, rows):
 
 
 def _dragged(user, selector, slider=None, start=0.02):
+    (slider or user.slider).evaluate("slider => slider.scrollIntoView({block: 'center'})")
     user.page.evaluate(WATCH, selector)
     for _ in user.drag(start, 0.98, STEPS, slider):
         user.page.wait_for_timeout(25)
@@ -165,9 +166,7 @@ def slider(folder, sizes):
                 "Bed limit", rows // 800
             )
             user.type("Safety limit", 1.5).click("Options side by side").type("Name this option", "One")
-            user.click("Markers, and rules to always admit").click(
-                "Add rule"
-            ).slider.scroll_into_view_if_needed()
+            user.click("Markers, and rules to always admit").click("Add rule")
             _one_frame(f"Drag with every meeting tool on, {rows:,} rows", _dragged(user, OURS))
 
 
@@ -182,8 +181,11 @@ def choices(folder, sizes):
             user.page.keyboard.press("Escape")
             user.upload(path).visit("Decision").choose("Site", "Northgate")
             user.click("Three zones: sent home, observed, admitted").click("Add a zone to observe")
-            user.type("Second ratio", 1).slider.scroll_into_view_if_needed()
-            _one_frame(f"Cost ratio, {rows:,} rows", _dragged(user, "[data-model=a][data-figure=threshold]"))
+            user.type("Second ratio", 1)
+            _one_frame(
+                f"Cost ratio, {rows:,} rows",
+                _dragged(user, "[data-model=a][data-figure=threshold]", start=0.04),
+            )
             second = user.type("Typed ratio", 500).page.get_by_role("slider", name="Admit ratio")
             _one_frame(
                 f"Second handle, {rows:,} rows",
