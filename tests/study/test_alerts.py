@@ -297,7 +297,7 @@ def test_a_warning_that_is_hidden_is_not_said_to_rest_on_too_few(sepsis):
     ratio = next(k for k in range(40, 500) if summary(analysis, k)["model_a"]["decision"]["missed"] <= 7)
     assert summary(analysis, ratio)["model_a"]["decision"]["missed"]
     brief = report_files(analysis, riskcore.make_record(analysis, Meeting(ratio=ratio)))["brief.html"]()
-    assert re.search(r'a\.warning\.note"[^>]*>hidden', brief.decode())
+    assert 'data-model="a" data-figure="warning">–</b> hidden' in brief.decode()
 
 
 def test_a_record_restores_and_is_reviewed_by_the_stay(sepsis):
