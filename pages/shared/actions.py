@@ -30,8 +30,13 @@ def _opened(desk: Desk, analysis: Analysis, plan: Plan, papers: Papers | None = 
     own = set_aside.pop(sitting.subject, sitting.papers)._replace(plan=None)
     if why_no_zones(analysis):
         own = own._replace(meeting=own.meeting.but(admit_ratio=None))
-    before = replace(discard(desk), next_plan=None, before=None)
+    before = replace(to_undo(desk), next_plan=None)
     return Desk(replace(sitting, papers=papers or own), set_aside=set_aside, view=desk.view, before=before)
+
+
+def to_undo(desk: Desk) -> Desk:
+    """The desk as Undo will bring it back."""
+    return replace(discard(desk), before=None)
 
 
 def undo(desk: Desk) -> Desk:

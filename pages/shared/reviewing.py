@@ -3,7 +3,7 @@
 import datetime
 from dataclasses import replace
 
-from pages.shared.actions import discard, narrowed, restored
+from pages.shared.actions import discard, narrowed, restored, to_undo
 from pages.shared.desk import Desk, Papers, Pending
 from pages.shared.tab import Tab
 from riskcore import InputError, Record, run_review
@@ -11,10 +11,6 @@ from riskcore.extract.cells import Extract
 from riskcore.study.analysis import Progress, quiet
 
 HISTORY_FILE = "restricted-history.json"
-
-
-def _to_undo(desk: Desk) -> Desk:
-    return replace(discard(desk), before=None)
 
 
 def open_review(
@@ -35,16 +31,14 @@ def open_review(
     drops_a_review = desk.review and desk.review.record.reference != record.reference
     return replace(
         discard(desk),
-        before=_to_undo(desk) if drops_a_review else None,
+        before=to_undo(desk) if drops_a_review else None,
         review=replace(found, rows=sitting.analysis),
         reviewed=sitting if found.has_outcomes else None,
     )
 
 
 def close_review(desk: Desk) -> Desk:
-    return replace(
-        desk, review=None, reviewed=None, to_review=None, loaded_record=None, before=_to_undo(desk)
-    )
+    return replace(desk, review=None, reviewed=None, to_review=None, loaded_record=None, before=to_undo(desk))
 
 
 def adopt(desk: Desk, remedy: str, progress: Progress = quiet) -> Desk:

@@ -66,6 +66,11 @@ def observed_over_expected(counts: Counts, mean_risk: Array) -> Estimate:
     return counts.rate(EVENT).times(1 / np.where(mean_risk > 0, mean_risk, np.nan))
 
 
+def oe_ratio(sample: Sample) -> Estimate:
+    """Observed over expected events in a whole sample."""
+    return observed_over_expected(count_at(sample, 1), sample.risk.mean(keepdims=True)).at(0)
+
+
 def after_a_shift(fit: Fit | None, shift: float) -> Fit | None:
     """The level or the line of the same risks with `shift` added to their log-odds, which needs no refit."""
     if fit is None or len(fit.coefficients) == 1:
@@ -83,7 +88,7 @@ def level_and_slope(sample: Sample, level: Fit | None, line: Fit | None) -> dict
         return normal(float(fit.coefficients[at]), float(np.sqrt(fit.covariance[at, at])))
 
     return {
-        "oe_ratio": observed_over_expected(count_at(sample, 1), sample.risk.mean(keepdims=True)).at(0),
+        "oe_ratio": oe_ratio(sample),
         "calibration_in_the_large": coefficient(level, 0),
         "calibration_slope": coefficient(line, 1),
         "calibration_intercept": coefficient(line, 0),

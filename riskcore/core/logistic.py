@@ -33,6 +33,9 @@ class Fit(NamedTuple):
 class _Logit(Logit):
     """Sums the Hessian over blocks of rows: half the arithmetic, and no second copy of the design."""
 
+    def __init__(self, outcome: Array, design: Array, offset: Array | None = None) -> None:
+        super().__init__(outcome.astype(float), design, offset=offset, check_rank=False, hasconst=True)
+
     def hessian(self, params: Array) -> Array:
         risk = self.predict(params)
         weight = np.sqrt(risk * (1 - risk))[:, None]
@@ -66,7 +69,7 @@ def fit_logistic(
     """
     if outcome.all() or not outcome.any():
         return None
-    model = _Logit(outcome.astype(float), design, offset=offset, check_rank=False, hasconst=True)
+    model = _Logit(outcome, design, offset)
     start = _from_afar(outcome, design, offset) if near is None else near
     quiet = {"disp": False, "warn_convergence": False, "skip_hessian": True, "callback": lambda _: None}
     # Newton's method can overshoot from afar. If it does, it starts again from where BFGS gets to.
@@ -101,7 +104,7 @@ def fit_firth(outcome: Array, design: Array, *, patient_ids: Array | None = None
     """With Firth's penalty, which gives finite coefficients under separation. None if it fails."""
     if not (firth := _firth(outcome, design)).converged_:
         return None
-    model = Logit(outcome.astype(float), design, check_rank=False, hasconst=True)
+    model = _Logit(outcome, design)
     with np.errstate(over="ignore"):
         information, log_likelihood = -model.hessian(firth.coef_), float(model.loglike(firth.coef_))
     covariance = _covariance(model, firth.coef_, information, patient_ids, penalised=True)
@@ -110,10 +113,7 @@ def fit_firth(outcome: Array, design: Array, *, patient_ids: Array | None = None
 
 def firth_intervals(outcome: Array, design: Array, *, patient_ids: Array | None = None) -> Estimate:
     """Firth's coefficients with profile-likelihood limits, widened as re-attendances widen their errors."""
-    firth, model = (
-        _firth(outcome, design),
-        Logit(outcome.astype(float), design, check_rank=False, hasconst=True),
-    )
+    firth, model = _firth(outcome, design), _Logit(outcome, design)
     with warnings.catch_warnings(action="ignore"):  # a limit that is not found is NaN
         lower, upper = firth.conf_int(ALPHA, "pl", max_iter=100).T
         information = -model.hessian(firth.coef_)

@@ -33,9 +33,8 @@ def join(own: Cells, stay_of_text: Array, other: Cells) -> Array:
 def check_matched(stay: Array, has_time: Array, name: str, remarks: Remarks) -> int:
     """How many events belong to no stay that has a score."""
     for rows, text in [(stay >= 0, "joined by the stay"), (stay < 0, "that match no stay")]:
-        remarks.notes += [Note("", f"Rows of the table of events, {text}", int(rows.sum()))] * bool(
-            rows.any()
-        )
+        if rows.any():
+            remarks.notes.append(Note("", f"Rows of the table of events, {text}", int(rows.sum())))
     lost, events = int((has_time & (stay < 0)).sum()), int(has_time.sum())
     text = f"{lost:,} of the {events:,} events belong to no stay that has a score."
     if lost and lost == events:

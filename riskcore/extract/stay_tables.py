@@ -119,10 +119,8 @@ def read_tables(
     )
     scores = Table(frames[0], stay_of_text[ids.cells.codes], times)
     event_times = _event_times(reading(repeats.event_time, *located[-1]), None if is_joined else times)
-    listed, unmatched = (
-        Table(pd.DataFrame(), scores.stay, events.on_one_clock(times, event_times, repeats, remarks)),
-        0,
-    )
+    listed = Table(pd.DataFrame(), scores.stay, events.on_one_clock(times, event_times, repeats, remarks))
+    unmatched = 0
     if is_joined:
         stay = events.join(ids.cells, stay_of_text, reading(repeats.stay, *located[1]).cells)
         listed = listed._replace(rows=frames[1], stay=stay)

@@ -47,7 +47,9 @@ def figures(key: str, counts: Counts, found: Alerting | None, per_week: float | 
 
     slots = {
         "per_case": [rate(each.estimate) for each in per_case],
-        "per_case.note": [span(formats.span(each, rate)) * math.isfinite(each.estimate) for each in per_case],
+        "per_case.note": [
+            span(formats.span(each, rate)) if math.isfinite(each.estimate) else "" for each in per_case
+        ],
     }
     if found is None:
         slots |= dict.fromkeys(["warning", "alerts"], [""] * positions)
@@ -72,9 +74,8 @@ def how_counted(source: Source) -> str:
         return ""
     aside = [f"{step.reason.lower()} ({formats.count(step.rows)})" for step in source.set_aside]
     where = " over all sites" if source.plan.site else ""
-    return f"{repeats_in_words(source.plan.repeats)}." + f" Set aside{where}: {'; '.join(aside)}." * bool(
-        aside
-    )
+    text = f"{repeats_in_words(source.plan.repeats)}."
+    return f"{text} Set aside{where}: {'; '.join(aside)}." if aside else text
 
 
 def workload(said: dict[str, str], per_week: float | None) -> str:

@@ -231,12 +231,10 @@ def circulated_decision(decision: Decision, source: Source) -> Decision:
     if safety:
         verdicts = [safety.verdicts[each] if each == at and with_safety else Safety.WITHHELD for each in kept]
         safety = SafetyFinding(safety.limit, verdicts, [] if with_safety and not safety.met_at else None)
-    sweep, differs = _sweep(exact, kept, at, _rounding_agrees(decision)), decision.applies_another_ratio
-    b, hidden, zones = (
-        sweep.of(Role.B),
-        has_few_events(line),
-        zones and _zones(zones, kept, at, per_week, _rounding_agrees(decision)),
-    )
+    with_intervals = _rounding_agrees(decision)
+    sweep, differs = _sweep(exact, kept, at, with_intervals), decision.applies_another_ratio
+    b, hidden = sweep.of(Role.B), has_few_events(line)
+    zones = zones and _zones(zones, kept, at, per_week, with_intervals)
     return Decision(
         sweep=sweep,
         position=kept.tolist().index(at),

@@ -92,6 +92,5 @@ def circulated_review(found: ReviewEvidence) -> ReviewEvidence:
         measures=_measures(found.measures, found.counts, found.mean_risk) if found.measures else {},
         promised=_promise(found.record.promised, found.record.meeting.ratio),
         inputs=[_input(each) for each in found.inputs],
-        periods=[_verdict_alone(period) for period in found.periods],
         followed=_followed(done.overall) if done else None,
     )

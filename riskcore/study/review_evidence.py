@@ -48,7 +48,7 @@ class Workload(NamedTuple):
 class ReviewEvidence:
     """`counts`, `mean_risk` and `measures` are model A's on the new rows, at the signed ratio.
 
-    periods: all since signing. followed: the share of decisions that agreed with the rule, if known.
+    followed: the share of decisions that agreed with the rule, if known.
     workload, zones, alerting: at signing and now.
     Before outcomes arrive there is no `decision` and there are no `measures`.
     A circulation copy has none of those three, no groups, months or remedies, and only each period's verdict.
@@ -63,7 +63,6 @@ class ReviewEvidence:
     measures: Measures
     promised: Measures
     inputs: list[Drift]
-    periods: list[Period]
     followed: Estimate | None
     workload: tuple[Workload, Workload] | None = None
     zones: tuple[ZoneTotals, ZoneTotals] | None = None
@@ -72,6 +71,11 @@ class ReviewEvidence:
     promised_by_group: dict[Group, Measures] = field(default_factory=dict)
     months: Breakdown = field(default_factory=no_lines)
     remedies: Breakdown = field(default_factory=lambda: compare([], 1))
+
+    @property
+    def periods(self) -> list[Period]:
+        """All since signing."""
+        return self.finding.timeline
 
     @property
     def observed(self) -> Measures:
@@ -141,11 +145,8 @@ def _workload(share_kept_in: float, zones: ZoneTotals, per_week: float | None, m
 def _before_outcomes(review: Review) -> ReviewEvidence:
     """All that needs no outcome."""
     record, meeting, source = review.record, review.record.meeting, source_of(review.rows)
-    a, done, promised = (
-        model_a(review.rows),
-        review.finding.whole.adherence,
-        promised_measures(record.promised),
-    )
+    a, done = model_a(review.rows), review.finding.whole.adherence
+    promised = promised_measures(record.promised)
     counts = counts_of(a, meeting.ratio)
     signed_volume = meeting.per_week or (record.baseline.per_week if record.baseline else None)
     signed_zones = record.baseline.zones if record.baseline else {}
@@ -162,7 +163,6 @@ def _before_outcomes(review: Review) -> ReviewEvidence:
         measures={},
         promised=promised,
         inputs=drifts(review.rows, record),
-        periods=review.periods,
         followed=as_estimate(done.overall.share) if done else None,
         zones=(signed_zones, zones) if zones and signed_zones else None,
         workload=(

@@ -45,10 +45,8 @@ def trade_off(analysis: Analysis) -> TradeOff:
         each for each in strategies(analysis) if each.label.role not in (Role.ADMIT_ALL, Role.ADMIT_NONE)
     ]
     samples, shares, limited = on_common_rows(listed), {}, {}
-    rows, today = (
-        len(samples[listed[0].label]),
-        next((samples[each] for each in samples if each.role is Role.TODAY), None),
-    )
+    rows = len(samples[listed[0].label])
+    today = next((samples[each] for each in samples if each.role is Role.TODAY), None)
     for label, sample in samples.items():
         if label.is_fixed:
             counts = count_at(sample, 1)

@@ -73,9 +73,9 @@ def _today(analysis: Analysis) -> Counts | None:
 def why_no_zones(analysis: Analysis) -> str:
     if analysis.model.is_rule:
         return "A fixed rule has no thresholds, so it cannot have a zone to observe."
-    return "A score that repeats either alerts or does not, so it has no zone to observe." * bool(
-        analysis.traces
-    )
+    if analysis.traces:
+        return "A score that repeats either alerts or does not, so it has no zone to observe."
+    return ""
 
 
 def _check(analysis: Analysis) -> None:

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from riskcore.core.calibration import fit_level, observed_over_expected
-from riskcore.core.counts import count_at
+from riskcore.core.calibration import fit_level, oe_ratio
 from riskcore.core.estimate import Array, Estimate, allowing_for, difference
 from riskcore.extract.labels import POOLED
 from riskcore.spec.history import Alarm, Period
@@ -21,8 +20,7 @@ FEWEST_DUE, SHARE_OF_DUE = 20, 0.25  # a site is absent with under this share of
 
 
 def _oe_ratio(analysis: Analysis, mask: Array) -> Estimate:
-    part = model_a(analysis).sample.take(mask)
-    return observed_over_expected(count_at(part, 1), part.risk.mean(keepdims=True)).at(0)
+    return oe_ratio(model_a(analysis).sample.take(mask))
 
 
 def _if_it_stood_apart(record: Record, group: Group) -> Estimate | None:
